@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+	"github.com/ocp-watchdog/ocp-watchdog/remediations"
+)
+
+const controlTimeout = 2 * time.Minute
+
+// control connects to the cluster that was named, says which it is, and runs do.
+func control(cmd *cobra.Command, do func(context.Context, *live.Session, *config.Config) error) error {
+	c, err := settings(cmd, writes)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), controlTimeout)
+	defer cancel()
+	session, api := live.Connect(ctx, live.TargetOf(&c), &live.Clock{})
+	switch {
+	case session == nil && api.URL == "":
+		return fmt.Errorf("%s; give --dir or --kubeconfig (a command that writes never takes KUBECONFIG unasked)", api.Detail)
+	case session == nil:
+		return failure(fmt.Errorf("no contact with %s: %s", api.URL, api.Detail))
+	}
+	defer session.Close()
+	fmt.Println("cluster", session.URL)
+	return do(ctx, session, &c)
+}
+
+// amendLedger makes one change to the ledger, or in a dry run only says that it would.
+func amendLedger(ctx context.Context, session *live.Session, c *config.Config, done string, change func(*ledger.Ledger) error) error {
+	if c.DryRun {
+		return printText("dry run, nothing written; otherwise: " + done + "\n")
+	}
+	if err := ledger.Update(ctx, session.Core, change); err != nil {
+		return failure(err)
+	}
+	return printText(done + "\n")
+}
+
+func switchCommand(use, short, done string, paused bool) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Example: "  ocp-watchdog " + use + " --dir ~/lab", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return control(cmd, func(ctx context.Context, session *live.Session, c *config.Config) error {
+				return amendLedger(ctx, session, c, done, func(l *ledger.Ledger) error {
+					l.Paused = paused
+					return nil
+				})
+			})
+		},
+	}
+}
+
+func pauseCommand() *cobra.Command {
+	return switchCommand("pause", "Stop all action by every watchdog on the cluster", "paused: no approval, remedy or hook until `ocp-watchdog resume`", true)
+}
+
+func resumeCommand() *cobra.Command {
+	return switchCommand("resume", "Allow action again after pause", "resumed", false)
+}
+
+func resetCommand() *cobra.Command {
+	var names []string
+	for _, name := range remediations.Budgeted() {
+		names = append(names, string(name))
+	}
+	return &cobra.Command{
+		Use: "reset REMEDY", Short: "Refill a remedy's budget, or mend a corrupt ledger",
+		Example: "  ocp-watchdog reset restart-router --dir ~/lab", ValidArgs: names,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("name one remedy: " + text.Join(names))
+			}
+			return config.OneOf("remedy", args[0], names...)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return control(cmd, func(ctx context.Context, session *live.Session, c *config.Config) error {
+				return amendLedger(ctx, session, c, "the budget of "+args[0]+" is full", func(l *ledger.Ledger) error {
+					l.Reset(args[0])
+					return l.Err
+				})
+			})
+		},
+	}
+}

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/dump"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/look"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/status"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/view"
+	"github.com/ocp-watchdog/ocp-watchdog/watchdog"
+)
+
+func diagnoseCommand() *cobra.Command {
+	var from, save string
+	cmd := &cobra.Command{
+		Use:   "diagnose",
+		Short: "Name the root cause, from one read-only look at a cluster or a dump",
+		Long:  "Names the root cause of a stall. Exits 10 on a blocker, and 1 when it cannot see enough to judge.",
+		Example: `  ocp-watchdog diagnose --dir ~/lab --save dump.json
+  ocp-watchdog diagnose --from must-gather.tar.gz
+  oc get co | ocp-watchdog diagnose --from -`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("unexpected argument %q; a dump goes to --from, an install directory to --dir", args[0])
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c, err := settings(cmd, reads, config.JSON)
+			if err != nil {
+				return err
+			}
+			var s *cluster.Snapshot
+			if cmd.Flags().Changed("from") {
+				s, err = readDump(from, &c)
+			} else {
+				s, err = lookAt(cmd, &c)
+			}
+			if err != nil {
+				return err
+			}
+			verdict := printDiagnosis(s, &c)
+			if save != "" {
+				if err := dump.Save(save, s); err != nil {
+					return failure(err)
+				}
+			}
+			return verdict
+		},
+	}
+	cmd.Flags().StringVar(&from, "from", "", "read this `PATH` in place of a cluster: a must-gather, YAML, JSON, a table, or - for stdin")
+	cmd.Flags().StringVar(&save, "save", "", "also write a secret-free dump to this `FILE`")
+	return cmd
+}
+
+func readDump(path string, c *config.Config) (*cluster.Snapshot, error) {
+	s, skipped, err := dump.Read(path, os.Stdin, dump.DefaultLimits)
+	const most = 20
+	for _, file := range skipped[:min(len(skipped), most)] {
+		warn("skipped " + file)
+	}
+	if len(skipped) > most {
+		warn(fmt.Sprintf("skipped %d more damaged files", len(skipped)-most))
+	}
+	if err != nil {
+		return nil, err
+	}
+	// A saved dump brings the settings that it was judged by.
+	if s.Settings.StallAfter == 0 {
+		s.Settings = c.Settings()
+	}
+	if s.Settings.Workers = cmp.Or(c.Workers, s.Settings.Workers); len(c.Nodes) > 0 {
+		s.Settings.Nodes = c.Nodes
+	}
+	return s, nil
+}
+
+// lookAt reads the live cluster. With neither a kubeconfig nor an install, there is nothing to look at.
+func lookAt(cmd *cobra.Command, c *config.Config) (*cluster.Snapshot, error) {
+	s, err := look.Cluster(cmd.Context(), c)
+	if err != nil {
+		warn(err.Error())
+	}
+	if s.API.URL == "" && s.Install.Name == "" && s.Install.Expires.IsZero() {
+		return nil, errors.New("no cluster to look at: " + s.API.Detail + "; give --dir or --kubeconfig")
+	}
+	return s, nil
+}
+
+func printDiagnosis(s *cluster.Snapshot, c *config.Config) (err error) {
+	report := status.Assess(s, status.Memory{}).Report
+	if c.Output == config.JSON {
+		err = printJSON(report)
+	} else {
+		err = printText(view.Diagnosis(&report, inColour()))
+	}
+	switch {
+	case err != nil:
+		return err
+	case report.Blocker() != nil:
+		return exit{code: watchdog.ExitBlocker}
+	case report.Verdict == diagnosis.Unknown:
+		return exit{code: watchdog.ExitFailure}
+	}
+	return nil
+}
+
+func preflightCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "preflight",
+		Short:   "Check DNS, load balancer, mirror and certificates before a node boots",
+		Example: "  ocp-watchdog preflight --dir ~/lab --node master0 --node master1 --node master2",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// Never the usual kubeconfig: that is some other cluster, as this one does not exist yet.
+			c, err := settings(cmd, writes, config.JSON)
+			if err != nil {
+				return err
+			}
+			s, err := look.Preflight(cmd.Context(), &c)
+			if err != nil {
+				return err
+			}
+			verdict := printDiagnosis(s, &c)
+			if c.Output == config.Text {
+				return cmp.Or(printText(view.Checks(s)), verdict)
+			}
+			return verdict
+		},
+	}
+}

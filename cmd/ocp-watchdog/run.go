@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/child"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/notify"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+	"github.com/ocp-watchdog/ocp-watchdog/watchdog"
+)
+
+// The installer sees the milestone at about the same time, and still has its last lines to print.
+const lastWords = 5 * time.Second
+
+func runCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "run [-- COMMAND...]",
+		Short: "Watch the install and act: for ever, or up to --until",
+		Long: `Follows an OpenShift install, approves the CSRs that deserve it, names the cause of a
+stall and applies bounded remedies. It may be started before the cluster exists, or hours late.
+
+The cluster is --kubeconfig, else DIR/auth/kubeconfig. KUBECONFIG is never used unasked.`,
+		Example: `  ocp-watchdog --dir ~/lab --workers 2 --until install-complete
+  ocp-watchdog --dir ~/lab --dry-run
+  ocp-watchdog run --dir ~/lab --until install-complete -- openshift-install --dir ~/lab wait-for install-complete`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 || cmd.ArgsLenAtDash() == 0 {
+				return nil
+			}
+			var names []string
+			for _, c := range cmd.Root().Commands() {
+				if c.IsAvailableCommand() {
+					names = append(names, c.Name())
+				}
+			}
+			return fmt.Errorf("unknown command %q; choose from %s, or put -- before a command to run", args[0], text.Join(names))
+		},
+		RunE: run,
+	}
+}
+
+func run(cmd *cobra.Command, argv []string) error {
+	load := func() (config.Config, error) { return settings(cmd, writes, config.JSON) }
+	c, err := load()
+	if err != nil {
+		return err
+	}
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a reader that goes away must not end the watching
+	ctx, cancel := context.WithCancelCause(cmd.Context())
+	defer cancel(nil)
+
+	out := newPrinter(&c)
+	defer out.closeView()
+	var process *child.Process
+	if len(argv) > 0 {
+		if process, err = child.Start(argv, func() string { return kubeadminPassword(c.Dir) }, out.commandLine); err != nil {
+			return fmt.Errorf("cannot run the command: %w", err)
+		}
+		go watchChild(ctx, process, argv[0], c.Until != "", cancel, out)
+	}
+	service, reload := notify.New(), make(chan func() (config.Config, error), 1)
+	go func() {
+		for s := range signals {
+			// From a terminal, SIGHUP means that it has closed.
+			if s == syscall.SIGHUP && !out.hungUp() {
+				service.Reloading()
+				select {
+				case reload <- load:
+				default:
+				}
+				continue
+			}
+			cancel(nil)
+			if number, ok := s.(syscall.Signal); ok && process != nil {
+				process.Signal(number)
+			}
+		}
+	}()
+
+	result, err := watchdog.Run(ctx, watchdog.Options{Config: c, Reload: reload, OnEvent: out.event, OnStatus: func(s watchdog.Status) {
+		out.status(s)
+		service.Turned(s.Line())
+	}})
+	service.Stopping(result.Event.Message)
+	if process != nil {
+		process.Stop(map[bool]time.Duration{true: lastWords}[result.ExitCode == watchdog.ExitOK || errors.Is(context.Cause(ctx), context.Canceled)])
+	}
+	if err == nil {
+		out.summary(result)
+	}
+	if err == nil && result.ExitCode == watchdog.ExitOK {
+		return nil
+	}
+	return exit{result.ExitCode, err}
+}
+
+// watchChild lets the command's exit end the run, unless there is a milestone to wait for: the
+// installer gives up after 40 minutes, which may be in the middle of a cure.
+func watchChild(ctx context.Context, process *child.Process, name string, until bool, cancel context.CancelCauseFunc, out *printer) {
+	select {
+	case <-ctx.Done():
+	case <-process.Done():
+		reason := fmt.Sprintf("%s exited with %d", filepath.Base(name), process.ExitCode())
+		if until {
+			out.commandLine("ocp-watchdog: " + reason + "; the watchdog goes on to its milestone")
+			return
+		}
+		cancel(&watchdog.Stop{Code: process.ExitCode(), Reason: reason})
+	}
+}
+
+// kubeadminPassword is read for each line, as the installer writes it when it pleases.
+func kubeadminPassword(dir string) string {
+	password, _ := os.ReadFile(filepath.Join(dir, "auth", "kubeadmin-password"))
+	return strings.TrimSpace(string(password))
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"math"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/journal"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/server"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/status"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/view"
+	"github.com/ocp-watchdog/ocp-watchdog/remediations"
+)
+
+func statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "status",
+		Short: "Show the stage, the verdict, held CSRs and budgets",
+		Long:  "Shows the live view's picture once. It asks the watchdog that runs with the same state\ndirectory; if there is none, it looks for itself.",
+		Example: `  ocp-watchdog status --dir ~/lab
+  ocp-watchdog status --dir ~/lab -o json | jq -r .verdict`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c, err := settings(cmd, reads, config.JSON)
+			if err != nil {
+				return err
+			}
+			picture, err := server.Ask(cmd.Context(), c.StatePath())
+			// A watchdog with this state directory may be minding another cluster.
+			if wanted, unnamed := live.TargetOf(&c).Server(); err != nil || unnamed == nil && picture.Server != wanted {
+				if picture, err = pictureAlone(cmd, &c); err != nil {
+					return err
+				}
+			}
+			if c.Output == config.JSON {
+				return printJSON(picture)
+			}
+			width, _, err := term.GetSize(int(os.Stdout.Fd()))
+			if err != nil || width == 0 {
+				width = 80
+			}
+			picture.Recent = picture.Recent[max(len(picture.Recent)-8, 0):]
+			return printText(strings.Join(view.Screen(&picture, view.Frame{Width: width, Colour: inColour()}), "\n") + "\n")
+		},
+	}
+}
+
+// pictureAlone looks at the cluster, and takes what only a watchdog could know from its journal.
+func pictureAlone(cmd *cobra.Command, c *config.Config) (status.Picture, error) {
+	s, err := lookAt(cmd, c)
+	if err != nil {
+		return status.Picture{}, err
+	}
+	tally, recent := event.NewTally(), []event.Event{}
+	if s.ClusterID != "" {
+		if _, err := journal.Open(c.StatePath(), s.ClusterID, func(e event.Event) {
+			tally.Add(e)
+			recent = append(recent[max(len(recent)-19, 0):], e)
+		}); err != nil {
+			warn(err.Error())
+		}
+	}
+	s.Memory.Reached = tally.Latched()
+	a := status.Assess(s, status.Memory{})
+	picture := a.Draw(time.Now(), false)
+	if picture.Recent = recent; len(recent) > 0 {
+		picture.Spans = tally.Spans()
+	}
+	for _, name := range remediations.Budgeted() {
+		// No timer runs, so the wait for the finding to last is taken as over.
+		in := remediations.Situation{Snapshot: s, Report: &a.Report, Ledger: a.Ledger, Config: c, Lasted: math.MaxInt64}
+		picture.Remedies = append(picture.Remedies, remediations.Decide(name, &in))
+	}
+	return picture, nil
+}

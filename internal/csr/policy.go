@@ -1,0 +1,106 @@
+package csr
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+)
+
+const (
+	// A kubelet may ask for its serving certificate just before its Node shows the addresses.
+	earlyFor = 30 * time.Second
+	// The controller manager approves renewals within seconds.
+	renewalGrace = 5 * time.Minute
+)
+
+// Kinds are the kinds that the policy reads.
+var Kinds = []cluster.Kind{
+	cluster.KindCSR, cluster.KindNode, cluster.KindLedger, cluster.KindVersion,
+	cluster.KindInfrastructure, cluster.KindIngress, cluster.KindNetwork,
+}
+
+// A pass decides the requests of one snapshot. It counts each approval against the cap as it goes.
+type pass struct {
+	*cluster.Snapshot
+	Facts
+	domain   string
+	admitted map[string]bool
+	owners   map[string][]*cluster.Node
+}
+
+// Decide returns a verdict for each pending request, oldest first, as of s.Now.
+func Decide(s *cluster.Snapshot, facts Facts) []Verdict {
+	open := func(c *cluster.CSR) bool { return c.Pending() && !facts.InFlight[c.UID] }
+	if !slices.ContainsFunc(s.CSRs, open) {
+		return nil
+	}
+	type subject struct {
+		node    string
+		serving bool
+	}
+	p := pass{Snapshot: s, Facts: facts, domain: s.Domain(), admitted: make(map[string]bool, len(s.Nodes))}
+	for _, n := range s.Nodes {
+		p.admitted[n.Name] = true
+	}
+	newest := make(map[subject]*cluster.CSR, len(s.CSRs))
+	var verdicts []Verdict
+	for _, c := range s.CSRs {
+		v := CheckRequest(c)
+		if v.Node != "" && !c.Serving && !c.Refused && (c.Approved || facts.InFlight[c.UID]) {
+			p.admitted[v.Node] = true
+		}
+		if key := (subject{v.Node, c.Serving}); v.Action == "" && !p.intrudes(v) && (newest[key] == nil || byAge(newest[key], c) < 0) {
+			newest[key] = c
+		}
+		if open(c) {
+			verdicts = append(verdicts, v)
+		}
+	}
+	slices.SortFunc(verdicts, func(a, b Verdict) int { return byAge(a.CSR, b.CSR) })
+	for i, v := range verdicts {
+		switch latest := newest[subject{v.Node, v.CSR.Serving}]; {
+		case v.Action != "":
+		case latest != nil && byAge(v.CSR, latest) < 0:
+			verdicts[i] = v.with(Ignore, Superseded, "a newer request replaces it")
+		default:
+			verdicts[i] = p.decide(v)
+		}
+	}
+	return verdicts
+}
+
+// intrudes keeps a stranger's request for a living node from hiding that node's own renewal.
+func (p *pass) intrudes(v Verdict) bool {
+	node := p.Node(v.Node)
+	return v.CSR.Pending() && fromBootstrapper(v.CSR) && node != nil && node.Ready()
+}
+
+// byAge orders requests by creation. Timestamps have whole seconds, so the revision breaks ties.
+func byAge(a, b *cluster.CSR) int {
+	return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Revision, b.Revision), cmp.Compare(a.Name, b.Name))
+}
+
+func (p *pass) decide(v Verdict) Verdict {
+	node := p.Node(v.Node)
+	switch {
+	case p.States[cluster.KindNode] != cluster.Fresh || p.States[cluster.KindCSR] != cluster.Fresh:
+		return v.with(Wait, CannotSee, "the lists of nodes and requests are not current")
+	case v.CSR.Serving:
+		return p.serving(v, node)
+	case fromNode(v.CSR):
+		v = v.hold(Renewal, "kube-controller-manager should have approved this renewal; see whether it runs")
+		return p.unlessYoung(v, renewalGrace)
+	case node != nil:
+		return p.rejoin(v, node)
+	}
+	return p.admit(v)
+}
+
+func (p *pass) unlessYoung(held Verdict, grace time.Duration) Verdict {
+	if p.Now.Sub(held.CSR.Created) < grace {
+		held.Action = Wait
+	}
+	return held
+}

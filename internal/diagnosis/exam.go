@@ -1,0 +1,194 @@
+package diagnosis
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+	"github.com/ocp-watchdog/ocp-watchdog/stages"
+)
+
+// A grace is how long a sign is normal, in tenths of stallAfter: minutes, unless that is changed.
+type grace int
+
+const (
+	moment grace = 2
+	short  grace = 5
+	usual  grace = 10
+	long   grace = 20
+	ages   grace = 30
+)
+
+// Events older than this are leftovers of trouble that has passed.
+const recently = 20 * time.Minute
+
+// An exam is one snapshot with what several rules want to know about it.
+type exam struct {
+	*cluster.Snapshot
+	progress stages.Progress
+	verdicts []csr.Verdict
+	// unsettled are the operators that are not done, deepest first.
+	unsettled []*cluster.Operator
+	// sick are the pods that should be Ready and are not, on nodes that are not to blame.
+	sick   []*cluster.Pod
+	recent []*cluster.Event
+	routes routeTrouble
+
+	advanced  time.Time
+	impatient bool
+}
+
+func newExam(s *cluster.Snapshot, progress stages.Progress, verdicts []csr.Verdict) *exam {
+	e := &exam{Snapshot: s, progress: progress, verdicts: verdicts}
+	if s.Blind() {
+		return e // what the caches hold is history
+	}
+	e.unsettled = cluster.Where(s.Operators, func(o *cluster.Operator) bool { return !o.Settled() })
+	slices.SortStableFunc(e.unsettled, func(a, b *cluster.Operator) int { return cmp.Compare(depth(a.Name), depth(b.Name)) })
+	e.sick = cluster.Where(s.Pods, func(p *cluster.Pod) bool {
+		if p.Ready || p.Deleting || p.Finished() {
+			return false
+		}
+		node := s.Node(p.Node)
+		// The pods that make a node Ready run on it while it is not.
+		return node == nil || node.Ready() || foundation(p.Namespace) && node.Conditions.False(cluster.Ready)
+	})
+	e.recent = cluster.Where(s.Events, func(ev *cluster.Event) bool { return s.Now.Sub(ev.Last) < recently })
+	slices.SortStableFunc(e.recent, func(a, b *cluster.Event) int { return b.Last.Compare(a.Last) })
+	e.advanced = lastProgress(s)
+	e.routes = readRouteTrouble(s)
+	return e
+}
+
+func (e *exam) duration(g grace) time.Duration {
+	if e.impatient {
+		return 0
+	}
+	return cmp.Or(e.Settings.StallAfter, 10*time.Minute) * time.Duration(g) / 10
+}
+
+// lasted is for states that are normal at first.
+func (e *exam) lasted(since time.Time, g grace) bool {
+	return e.impatient || !since.IsZero() && e.Now.Sub(since) >= e.duration(g)
+}
+
+// persists is for errors. A dump without a heartbeat ends at its last change, however long ago that
+// was, so there an error counts unless operators are visibly at work.
+func (e *exam) persists(since time.Time, g grace) bool {
+	return e.lasted(since, g) || (e.NowIsFloor || since.IsZero()) && !e.busy()
+}
+
+// busy reports an operator that began work lately and waits for nothing that is broken.
+func (e *exam) busy() bool {
+	stuck := e.behind(cluster.Names(cluster.Where(e.unsettled, func(o *cluster.Operator) bool { return o.Conditions.True(cluster.Degraded) })))
+	return slices.ContainsFunc(e.unsettled, func(o *cluster.Operator) bool {
+		c := o.Conditions.Get(cluster.Progressing)
+		return c.Status == cluster.True && !e.lasted(c.Since, usual) && !slices.Contains(stuck, o.Name)
+	})
+}
+
+func (e *exam) past(m stages.Milestone) bool { return e.progress.Stage().Past(m) }
+
+func (e *exam) installing() bool {
+	return e.OpenShift() && !e.past(stages.InstallComplete) && !e.Version.Applied()
+}
+
+func (e *exam) advancing() bool { return !e.advanced.IsZero() && !e.lasted(e.advanced, usual) }
+
+// churning reports an install or upgrade that is moving, in which restarts and waits are routine.
+func (e *exam) churning() bool {
+	return (e.installing() || e.Version.Upgrading()) && e.advancing() && (!e.NowIsFloor || e.busy())
+}
+
+// calm reports that the operators are known and all is well with them.
+func (e *exam) calm() bool {
+	return len(e.Operators) > 0 && len(e.unsettled) == 0 && (e.Version == nil || e.Version.Done())
+}
+
+func (e *exam) age(since time.Time) string { return text.Duration(e.Now.Sub(since)) }
+
+// A complaint is one line of an operator's unhappy condition. Operators join the messages of their
+// controllers with line breaks, and each line is a matter of its own.
+type complaint struct {
+	operator  string
+	condition cluster.Condition
+	line      string
+}
+
+func complaintsOf(operators ...*cluster.Operator) []complaint {
+	var all []complaint
+	for _, o := range operators {
+		for _, c := range o.Complaints() {
+			for line := range strings.SplitSeq(c.Words(), "\n") {
+				all = append(all, complaint{o.Name, c, line})
+			}
+		}
+	}
+	return all
+}
+
+// complaints finds the lines that hold a fragment, from the named operators or from all. Where only
+// the reason holds it, the condition's first line stands for it.
+func (e *exam) complaints(fragments []string, operators ...string) []complaint {
+	var found []complaint
+	for _, o := range e.unsettled {
+		if len(operators) > 0 && !slices.Contains(operators, o.Name) {
+			continue
+		}
+		found = append(found, cluster.Where(complaintsOf(o), func(c complaint) bool {
+			return text.ContainsAny(c.line, fragments...) || text.ContainsAny(c.condition.Reason, fragments...) &&
+				!text.ContainsAny(c.condition.Message, fragments...) && strings.HasPrefix(c.condition.Words(), c.line)
+		})...)
+	}
+	return found
+}
+
+func (e *exam) persisting(complaints []complaint, g grace) []complaint {
+	return cluster.Where(complaints, func(c complaint) bool { return e.persists(c.condition.Since, g) })
+}
+
+// quote gives the first complaint of each operator as evidence.
+func (f *Finding) quote(complaints []complaint) {
+	var quoted []string
+	for _, c := range complaints {
+		if !slices.Contains(quoted, c.operator) {
+			if quoted = append(quoted, c.operator); len(quoted) <= 3 {
+				f.see("%s: %s", c.operator, c.line)
+			}
+			f.harms = append(f.harms, c.operator)
+		}
+	}
+}
+
+// events finds the recent events that keep accepts, newest first.
+func (e *exam) events(keep func(*cluster.Event) bool) []*cluster.Event {
+	return cluster.Where(e.recent, keep)
+}
+
+// lastEvent is the newest event of any age about an object, among those with one of the reasons.
+func (e *exam) lastEvent(object *cluster.Meta, reasons ...string) *cluster.Event {
+	start, _ := slices.BinarySearchFunc(e.Events, object.Namespace, func(ev *cluster.Event, ns string) int { return strings.Compare(ev.Namespace, ns) })
+	var last *cluster.Event
+	for _, ev := range e.Events[start:] {
+		if ev.Namespace != object.Namespace {
+			break
+		}
+		// "Error: ImagePullBackOff" and its like only repeat the pod's status.
+		echo := strings.HasPrefix(ev.Message, "Error: ") && strings.Count(ev.Message, " ") == 1
+		if ev.About == object.Name && !echo && (len(reasons) == 0 || slices.Contains(reasons, ev.Reason)) && (last == nil || ev.Last.After(last.Last)) {
+			last = ev
+		}
+	}
+	return last
+}
+
+func (e *exam) installer(words string) string {
+	if e.Install.Agent {
+		words = "agent " + words
+	}
+	return "openshift-install " + words + " --dir " + text.Shell(cmp.Or(e.Install.Dir, "DIR"))
+}

@@ -1,0 +1,160 @@
+package diagnosis
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+)
+
+const uninitialized = "node.cloudprovider.kubernetes.io/uninitialized"
+
+// aboveNodes are the findings that follow from nodes that do not work.
+var aboveNodes = []ID{EtcdSlow, StaticPodStuck, AggregatedAPIDown, RouterUnschedulable, RoutesUnreachable}
+
+// The static pod operators name a lost master, which is all that a dump without Nodes has.
+var lostMaster = regexp.MustCompile(`node \\?"([a-z0-9.-]+)\\?" not ready`)
+
+func noCNI(message string) bool {
+	return text.ContainsAny(message, "networkpluginnotready", "networkready=false", "no cni config", "cni config uninitialized",
+		"cni plugin not initialized", "network plugin is not ready", "missing cni")
+}
+
+// blame sets what broken nodes harm: everything if one is a master, else what runs on workers.
+func (e *exam) blame(f *Finding, nodes []*cluster.Node) *Finding {
+	f.about("node", cluster.Names(nodes)...)
+	f.harms, f.explains = append(f.harms, workerOperators...), append(f.explains, RouterUnschedulable)
+	if slices.ContainsFunc(nodes, (*cluster.Node).ControlPlane) {
+		f.harms, f.explains = cluster.Names(e.unsettled), append(f.explains, aboveNodes[:3]...)
+	}
+	if !slices.ContainsFunc(e.Routers(), func(p *cluster.Pod) bool { n := e.Node(p.Node); return p.Ready && (n == nil || n.Ready()) }) {
+		f.explains = append(f.explains, RoutesUnreachable)
+	}
+	return f
+}
+
+func cloudTaint(e *exam) *Finding {
+	nodes := cluster.Where(e.Nodes, func(n *cluster.Node) bool { return n.Tainted(uninitialized) && e.persists(n.Created, usual) })
+	if len(nodes) == 0 {
+		return nil
+	}
+	f := blocker("the cloud controller has not initialised %s", text.List(cluster.Names(nodes)))
+	f.Proven, f.explains = true, []ID{NetworkNotReady, NodeNotReady}
+	f.see("%s the taint %s, which keeps the network's pods off", text.Count(len(nodes), "node")+text.Agree(len(nodes), " has", " have"), uninitialized)
+	f.quote(complaintsOf(e.Operator("cloud-controller-manager")))
+	f.do("oc -n openshift-cloud-controller-manager get pods; read their logs for the cloud's credentials or a VM that it cannot find")
+	return e.blame(f, nodes)
+}
+
+// notReady are the nodes that have been down for longer than joining or a reboot takes.
+func (e *exam) notReady(keep func(cluster.Condition) bool) []*cluster.Node {
+	return cluster.Where(e.Nodes, func(n *cluster.Node) bool {
+		if n.Ready() || n.Deleting || !keep(n.Conditions.Get(cluster.Ready)) {
+			return false
+		}
+		if n.Updating {
+			return e.lasted(n.NotReadySince(), long)
+		}
+		if n.Conditions.False(cluster.Ready) {
+			return e.lasted(n.NotReadySince(), usual)
+		}
+		return e.persists(n.NotReadySince(), short)
+	})
+}
+
+// lostMasters are the masters that operators say are down, where no Node says otherwise.
+func (e *exam) lostMasters() (names []string, said []complaint) {
+	for _, c := range e.persisting(e.complaints([]string{"not ready"}), short) {
+		for _, match := range lostMaster.FindAllStringSubmatch(c.line, -1) {
+			if e.Node(match[1]) == nil && e.States[cluster.KindNode] != cluster.Fresh {
+				if said = append(said, c); !slices.Contains(names, match[1]) {
+					names = append(names, match[1])
+				}
+			}
+		}
+	}
+	return names, said
+}
+
+func networkNotReady(e *exam) *Finding {
+	nodes := e.notReady(func(c cluster.Condition) bool { return noCNI(c.Text()) })
+	f := blocker("the pod network does not start on %s", text.List(cluster.Names(nodes)))
+	if len(nodes) > 0 {
+		f.see("%s: %s", nodes[0].Name, nodes[0].Conditions.Get(cluster.Ready).Words())
+		e.blame(f, nodes)
+	} else if names, said := e.lostMasters(); len(names) > 1 && noCNI(said[0].line) {
+		f.Summary, f.explains = "the pod network does not start on "+text.List(names), slices.Concat(aboveNodes, []ID{NodeNotReady})
+		f.about("node", names...)
+		f.quote(said)
+		f.harms = cluster.Names(e.unsettled)
+	} else {
+		return nil
+	}
+	if i := slices.IndexFunc(e.sick, func(p *cluster.Pod) bool {
+		return foundation(p.Namespace) && p.Waiting != nil && p.Waiting.LastWords != ""
+	}); i >= 0 {
+		p := e.sick[i]
+		f.see("%s last said: %s", p.Key(), p.Waiting.LastWords)
+		f.do("oc -n %s logs %s -c %s --previous", p.Namespace, p.Name, p.Waiting.Container)
+		f.explains = append(f.explains, PodCrashLoop)
+	}
+	f.quote(complaintsOf(e.Operator("network")))
+	f.explains = append(f.explains, PodsStuckCreating)
+	f.do("read the network pod's last message; usual causes are an overlay MTU that is too large and a CPU without x86-64-v2")
+	f.do("oc get pods -A -o wide --field-selector %s", "spec.nodeName="+f.Objects[0][len("node/"):])
+	return f
+}
+
+func nodeNotReady(e *exam) *Finding {
+	nodes := e.notReady(func(c cluster.Condition) bool { return !noCNI(c.Text()) })
+	names, said := e.lostMasters()
+	all := append(cluster.Names(nodes), names...)
+	if len(all) == 0 {
+		return nil
+	}
+	f := blocker("%s %s not Ready", text.List(all), text.Agree(len(all), "is", "are"))
+	f.Proven = true
+	for _, n := range nodes {
+		f.see("%s, for %s: %s", n.Name, e.age(n.NotReadySince()), n.Conditions.Get(cluster.Ready).Words())
+	}
+	e.blame(f, nodes)
+	address := all[0]
+	if len(nodes) > 0 {
+		address = nodes[0].Address()
+	} else {
+		f.Summary = text.Agree(len(all), "control-plane node ", "control-plane nodes ") + f.Summary
+	}
+	if len(names) > 0 {
+		f.about("node", names...)
+		f.quote(said[:1])
+		f.harms, f.explains = cluster.Names(e.unsettled), aboveNodes
+	}
+	f.do("check that it is powered on and reachable, then: ssh %s journalctl -b -u kubelet -u crio", "core@"+address)
+	// A machine that was cordoned and switched off is somebody's plan.
+	return f.warnUnless(!e.calm() || slices.ContainsFunc(nodes, func(n *cluster.Node) bool { return !n.Cordoned }))
+}
+
+func nodePressure(e *exam) *Finding {
+	f := blocker("")
+	nodes := cluster.Where(e.Nodes, func(n *cluster.Node) bool {
+		pressures := cluster.Where(n.Conditions, func(c cluster.Condition) bool {
+			return slices.Contains([]cluster.ConditionType{"MemoryPressure", "DiskPressure", "PIDPressure"}, c.Type) &&
+				c.Status == cluster.True && (e.persists(c.Since, moment) || e.idle(usual))
+		})
+		for _, c := range pressures {
+			f.see("%s has had %s for %s: %s", n.Name, c.Type, e.age(c.Since), c.Words())
+		}
+		return len(pressures) > 0
+	})
+	if len(nodes) == 0 {
+		return nil
+	}
+	f.Summary, f.Proven = text.List(cluster.Names(nodes))+text.Agree(len(nodes), " is", " are")+" short of memory or disk", true
+	if !slices.ContainsFunc(e.notReady(func(cluster.Condition) bool { return true }), func(n *cluster.Node) bool { return !slices.Contains(nodes, n) }) {
+		f.explains = []ID{NodeNotReady}
+	}
+	f.do("oc describe node %s", nodes[0].Name)
+	f.ForGood = []string{"use larger machines: masters need 16 GiB of memory and 100 GB of disk, workers 8 GiB and 100 GB"}
+	return e.blame(f, nodes).warnUnless(!e.calm())
+}

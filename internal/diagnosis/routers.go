@@ -1,0 +1,158 @@
+package diagnosis
+
+import (
+	"slices"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+)
+
+// routerSurvey is where the routers are and what the probes made of them.
+type routerSurvey struct {
+	ready, answering, broken []*cluster.Pod
+	nodes                    []*cluster.Node
+	// stranded is set when every router is on the control plane; free are the workers they could have.
+	stranded bool
+	free     []*cluster.Node
+	// cutOff is set when routers answer directly, and not through the apps address.
+	cutOff bool
+}
+
+func (e *exam) surveyRouters() routerSurvey {
+	var r routerSurvey
+	r.ready = cluster.Where(e.Routers(), func(p *cluster.Pod) bool { return p.Ready && !p.Deleting })
+	for _, p := range r.ready {
+		if _, broken := e.Probes.Broken(p); broken {
+			r.broken = append(r.broken, p)
+		} else if e.Probes.Of(p).Answers() {
+			r.answering = append(r.answering, p)
+		}
+		if n := e.Node(p.Node); n != nil {
+			r.nodes = append(r.nodes, n)
+		}
+	}
+	if r.stranded = len(r.ready) > 0 && len(cluster.Where(r.ready, e.OnControlPlane)) == len(r.ready); r.stranded {
+		r.free = e.FreeWorkers(r.ready[0])
+	}
+	r.cutOff = len(r.answering) > 0 && len(r.broken) == 0 && len(e.Probes.Apps) > 0 && !slices.ContainsFunc(e.Probes.Apps, func(p cluster.Probe) bool {
+		return !p.Failed() || p.Outcome == cluster.NoSuchHost || p.Outcome == cluster.DNSFailed
+	})
+	return r
+}
+
+// routeFailure is the start of both route findings: routes fail, and not for a reason that has a
+// finding of its own.
+func (e *exam) routeFailure(r routerSurvey) *Finding {
+	if len(e.routes.matching(func(l string) bool { return lookupFailed(l) || proxyRefused(l) || certificateRefused(l) })) > 0 {
+		return nil
+	}
+	// Without a router, the ingress operator's own complaint is the better lead.
+	if ingress := e.Operator("ingress"); len(r.ready) == 0 && ingress != nil && ingress.Conditions.False(cluster.Available) {
+		return nil
+	}
+	confirmed := r.cutOff || len(r.broken) > 0 && len(r.answering) > 0
+	others := cluster.Where(e.routes.others, func(c complaint) bool {
+		// A 503 from the console's route only says that the console is down.
+		return (c.operator == "authentication" || transportFailed(c.line)) && (confirmed || !backendDown(e.Operator("authentication")))
+	})
+	if !confirmed {
+		others = e.standing(others)
+	}
+	if len(e.routes.canary)+len(others) == 0 {
+		return nil
+	}
+	f := blocker("")
+	f.harms = slices.Clone(routeOperators)
+	for _, p := range r.ready {
+		f.about("pod", p.Key())
+	}
+	for _, p := range r.broken {
+		probe, _ := e.Probes.Broken(p)
+		f.see("the router on %s (%s): %s", p.Node, probe.Address, probe.Detail)
+	}
+	if len(r.answering) > 0 {
+		f.see("%s directly on %s", text.Agree(len(r.answering), "a router answers", "routers answer"), nodesOf(r.answering))
+	}
+	if failed := cluster.Where(e.Probes.Apps, func(p cluster.Probe) bool { return p.Failed() && p.Address != "" }); len(failed) > 0 {
+		f.see("the apps address %s: %s", failed[0].Address, failed[0].Detail)
+	}
+	return f.warnUnless(e.Live() || len(e.standing(e.routes.all())) > 0)
+}
+
+func nodesOf(pods []*cluster.Pod) string {
+	names := make([]string, len(pods))
+	for i, p := range pods {
+		names[i] = p.Node
+	}
+	slices.Sort(names)
+	return text.List(names)
+}
+
+// mismatch reports evidence that the balancer lacks the routers' nodes.
+func (e *exam) mismatch(r routerSurvey) bool {
+	if e.Probes.AppsAnswer() || len(r.broken) > 0 {
+		return false
+	}
+	_, lacksAll := e.missingBackends(r.nodes)
+	names, _ := e.ingressBackends()
+	return r.cutOff || lacksAll || len(names) == 0 && len(r.free) > 0 && len(e.routes.matching(transportFailed)) > 0
+}
+
+func routerLBMismatch(e *exam) *Finding {
+	if !e.routes.reported() {
+		return nil
+	}
+	r := e.surveyRouters()
+	f := e.routeFailure(r)
+	if f == nil || !e.mismatch(r) {
+		return nil
+	}
+	f.Summary = "the load balancer does not reach the routers"
+	lines, lacksAll := e.missingBackends(r.nodes)
+	if f.Proven = lacksAll; lacksAll {
+		f.see("HAProxy has no HTTPS backend on %s", nodesOf(r.ready))
+	}
+	if r.stranded {
+		f.see("every router is on the control plane (%s)", nodesOf(r.ready))
+	}
+	if len(r.free) > 0 {
+		f.see("%s %s no router", text.List(cluster.Names(r.free)), text.Agree(len(r.free), "is Ready and runs", "are Ready and run"))
+		f.do("oc -n %s delete pod %s", r.ready[0].Namespace, r.ready[0].Name)
+	} else {
+		f.do("make the load balancer send ports 80 and 443 to %s", r.ready[0].Node)
+	}
+	f.quote(e.routes.all())
+	f.ForGood = []string{"add every node that may run a router to the load balancer's 80 and 443 backends"}
+	if r.stranded {
+		f.ForGood = []string{"add the masters to the load balancer's 80 and 443 backends, or set mastersSchedulable: false"}
+		lines, _ = e.missingBackends(cluster.Where(e.Nodes, (*cluster.Node).ControlPlane))
+	}
+	f.ForGood = append(f.ForGood, lines...)
+	return f
+}
+
+func routesUnreachable(e *exam) *Finding {
+	if !e.routes.reported() {
+		return nil
+	}
+	r := e.surveyRouters()
+	f := e.routeFailure(r)
+	if f == nil || e.mismatch(r) {
+		return nil
+	}
+	f.Summary = "the cluster cannot reach its own routes"
+	switch {
+	case len(r.broken) > 0:
+		f.Summary = "routes fail, and the router on " + nodesOf(r.broken) + " does not serve them"
+		f.do("oc -n %s delete pod %s", r.broken[0].Namespace, r.broken[0].Name)
+	case e.Probes.AppsAnswer():
+		f.see("they answer from this host: either the operators will notice within minutes, or the nodes' path to the apps address is shut")
+	case len(r.ready) > 0:
+		f.see("%s Ready, on %s", text.Count(len(r.ready), "router")+text.Agree(len(r.ready), " is", " are"), nodesOf(r.ready))
+	default:
+		f.do("see where the routers run: oc -n openshift-ingress get pods -o wide")
+	}
+	f.quote(e.routes.all())
+	f.do("check what the *.apps record points at, and that the load balancer sends 80 and 443 to the routers' nodes")
+	return f
+}

@@ -1,0 +1,135 @@
+package diagnosis
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+)
+
+func registryStorage(e *exam) *Finding {
+	said := e.complaints([]string{"storagenotconfigured", "storage backend not configured", "storage is not configured"}, "image-registry")
+	if len(said) == 0 {
+		return nil
+	}
+	f := blocker("the image registry has no storage")
+	f.Proven = true
+	f.about("clusteroperator", "image-registry")
+	f.quote(said)
+	f.do(`in a lab: oc patch configs.imageregistry.operator.openshift.io cluster --type merge -p '{"spec":{"storage":{"emptyDir":{}}}}'`)
+	f.ForGood = []string{"give the registry a PVC or object storage: emptyDir loses every image when its pod restarts"}
+	return f
+}
+
+func claimUnbound(e *exam) *Finding {
+	f := blocker("")
+	unbound := []string{"unbound immediate persistentvolumeclaim", "unbound persistentvolumeclaim", "available persistent volumes to bind"}
+	pods, matters := e.listPods(f, cluster.Where(e.sick, func(p *cluster.Pod) bool {
+		return p.Node == "" && e.persists(p.Since, short) && (text.ContainsAny(p.Unschedulable, unbound...) ||
+			p.Unschedulable == "" && slices.ContainsFunc(p.Claims, func(name string) bool {
+				c := cluster.Find(e.Claims, p.Namespace, name)
+				return c != nil && c.Pending
+			}))
+	}))
+	// A claim that waits for its first consumer is Pending too, and has no warning.
+	for _, c := range cluster.Where(e.Claims, func(c *cluster.Claim) bool { return c.Pending && e.persists(c.Created, short) }) {
+		ev := e.lastEvent(&c.Meta, "FailedBinding", "ProvisioningFailed")
+		used := slices.ContainsFunc(pods, func(p *cluster.Pod) bool { return p.Namespace == c.Namespace && slices.Contains(p.Claims, c.Name) })
+		switch {
+		case ev != nil:
+			f.see("%s: %s", c.Key(), ev.Message)
+		case c.Class == "" && (used || cluster.Platform(c.Namespace)):
+			f.see("%s is Pending and has no storage class", c.Key())
+		case used:
+			f.see("%s is Pending in class %s", c.Key(), c.Class)
+		default:
+			continue
+		}
+		f.about("pvc", c.Key())
+		matters = e.failIn(f, c.Namespace) || matters
+	}
+	if len(e.Claims) == 0 {
+		for _, ev := range e.events(func(ev *cluster.Event) bool { return ev.Reason == "FailedBinding" && e.persists(ev.Created, short) }) {
+			f.see("%s/%s: %s", ev.Namespace, ev.About, ev.Message)
+			matters = e.failIn(f, ev.Namespace) || matters
+		}
+	}
+	if len(pods) > 0 && pods[0].Unschedulable != "" {
+		f.see("%s: %s", pods[0].Key(), pods[0].Unschedulable)
+	}
+	said := e.persisting(e.complaints(unbound), short)
+	if f.quote(said); len(f.Evidence) == 0 {
+		return nil
+	}
+	f.Summary, f.Proven = "a volume claim cannot be bound", true
+	f.do("oc get storageclass; make one the default, or create a PersistentVolume that fits the claim")
+	return f.warnUnless(matters || len(said) > 0)
+}
+
+func zonesOf(n *cluster.Node) []string {
+	var zones []string
+	for key, zone := range n.Labels {
+		if cluster.IsZoneLabel(key) {
+			zones = append(zones, zone)
+		}
+	}
+	return zones
+}
+
+// attachable reports whether some working node can have the volume.
+func (e *exam) attachable(v *cluster.Volume) bool {
+	return slices.ContainsFunc(e.Nodes, func(n *cluster.Node) bool {
+		zones := zonesOf(n)
+		inZone := len(v.Zones) == 0 || len(zones) == 0 || slices.ContainsFunc(zones, func(z string) bool { return slices.Contains(v.Zones, z) })
+		return n.Ready() && !n.Cordoned && len(n.Taints) == 0 && inZone && n.Satisfies(v.Affinity)
+	})
+}
+
+func volumeZoneConflict(e *exam) *Finding {
+	f := blocker("a pod's volume is in a zone that has no node for it")
+	var zones []string
+	pods, _ := e.listPods(f, cluster.Where(e.sick, func(p *cluster.Pod) bool {
+		if p.Unschedulable == "" || !e.persists(p.Since, short) {
+			return false
+		}
+		said := text.ContainsAny(p.Unschedulable, "volume zone", "volumezone", "volume node affinity", "persistentvolume's node affinity")
+		known, conflict := 0, false
+		for _, name := range p.Claims {
+			claim := cluster.Find(e.Claims, p.Namespace, name)
+			if claim == nil || len(e.Nodes) == 0 {
+				continue
+			}
+			if v := cluster.Find(e.Volumes, "", claim.Volume); v != nil {
+				if known++; (len(v.Zones) > 0 || said) && !e.attachable(v) {
+					conflict, f.Proven, zones = true, true, append(zones, v.Zones...)
+					f.about("pv", v.Name)
+					f.see("%s uses volume %s, which is in %s", p.Key(), v.Name, cmp.Or(text.Join(v.Zones), "a place of its own"))
+				}
+			}
+		}
+		// The scheduler lists every node that is elsewhere, even when one in the zone is merely full.
+		return conflict || said && (known == 0 || known < len(p.Claims))
+	}))
+	if len(pods) == 0 {
+		return nil
+	}
+	var served []string
+	for _, n := range cluster.Where(e.Nodes, (*cluster.Node).Ready) {
+		served = append(served, zonesOf(n)...)
+	}
+	if slices.Sort(served); len(served) > 0 {
+		f.see("the Ready nodes are in %s", text.List(slices.Compact(served)))
+	}
+	f.see("%s: %s", pods[0].Key(), pods[0].Unschedulable)
+	if ev := e.lastEvent(&pods[0].Meta, "NotTriggerScaleUp"); ev != nil {
+		f.see("the autoscaler: %s", ev.Message)
+	}
+	if len(zones) > 0 {
+		f.do("add a node in %s", zones[0])
+	} else {
+		f.do("add a node where the volume is: oc -n %s describe pod %s", pods[0].Namespace, pods[0].Name)
+	}
+	f.ForGood = []string{"keep one node group per zone, so that the autoscaler can grow the right one"}
+	return f
+}

@@ -1,0 +1,135 @@
+package diagnosis
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+	"github.com/ocp-watchdog/ocp-watchdog/stages"
+)
+
+// lastProgress is when something real last moved forward. Retries, restarts, new error messages
+// and the pods of cron jobs and catalogues go on for ever in a dead install, so they do not count.
+func lastProgress(s *cluster.Snapshot) time.Time {
+	last := s.Memory.Advanced
+	note := func(t time.Time) {
+		if t.After(last) {
+			last = t
+		}
+	}
+	for _, o := range s.Operators {
+		note(o.Created)
+		for _, c := range o.Conditions {
+			if c.Type == cluster.Available && c.Status == cluster.True || c.Type == cluster.Progressing && c.Status == cluster.False && o.Settled() {
+				note(c.Since)
+			}
+		}
+	}
+	for _, n := range s.Nodes {
+		if note(n.Created); n.Ready() {
+			note(n.Conditions.Get(cluster.Ready).Since)
+		}
+	}
+	for _, c := range s.CSRs {
+		if c.Approved && !c.Serving && c.Username == cluster.Bootstrapper {
+			note(c.Created)
+		}
+	}
+	for _, p := range s.Pods {
+		if p.Ready && p.Since.After(last) && p.Restarts == 0 && p.Router == nil && p.Owner != "Job" &&
+			cluster.Platform(p.Namespace) && !optional(p.Namespace) {
+			last = p.Since
+		}
+	}
+	for _, d := range s.Deployments {
+		if cluster.Platform(d.Namespace) {
+			note(d.Created)
+		}
+	}
+	if api := cluster.Find(s.Services, "default", "kubernetes"); api != nil {
+		note(api.Created)
+	}
+	if s.Bootstrap != nil {
+		note(s.Bootstrap.Created)
+	}
+	if s.Version != nil && len(s.Version.History) > 0 {
+		note(s.Version.History[0].Started)
+	}
+	return last
+}
+
+// idle reports that nothing has advanced for a while, and that the trouble is not newer than that.
+func (e *exam) idle(g grace) bool {
+	onset := time.Time{}
+	for _, o := range e.unsettled {
+		if _, c := o.Health(); onset.IsZero() || c.Since.Before(onset) {
+			onset = c.Since
+		}
+	}
+	return e.lasted(e.advanced, g) && (onset.IsZero() || e.lasted(onset, g)) || e.advanced.IsZero() && e.lasted(onset, g)
+}
+
+func (e *exam) verdict(r *Report) (Verdict, string) {
+	cause := r.Blocker()
+	switch {
+	case e.Source == cluster.Preflight && cause == nil:
+		return Healthy, "nothing stands in the way of booting the nodes"
+	case e.Source == cluster.Preflight:
+		return Stalled, "mend this before booting the nodes"
+	case e.Blind() && cause != nil && !slices.Contains([]ID{APIDNSMissing, APIUnreachable, CredentialsRejected}, cause.ID):
+		return Stalled, "the API does not answer"
+	case e.Blind():
+		return Unknown, "no contact with the API: " + e.API.Detail
+	case cause == nil && !e.sees():
+		return Unknown, "too little of the cluster can be seen to judge it"
+	case cause == nil && len(e.unsettled) == 0 && e.past(stages.InstallComplete) && (e.Version == nil || e.Version.Done()):
+		return Healthy, e.tally()
+	case cause != nil && !e.churning(), e.idle(usual):
+		return Stalled, e.tally()
+	}
+	return Progressing, e.tally()
+}
+
+// sees reports whether the kinds that a verdict rests on are known.
+func (e *exam) sees() bool {
+	switch {
+	case e.Live():
+		return e.Current(cluster.KindNode, cluster.KindOperator, cluster.KindVersion) && (e.OpenShift() || e.Current(cluster.KindPod))
+	case e.Plain():
+		return len(e.Nodes) > 0 && (e.States[cluster.KindPod] != cluster.Unknown || len(e.Metrics) > 0)
+	}
+	return len(e.unsettled) > 0 || e.Version != nil || e.Listed(cluster.KindOperator) && len(e.Operators) > 0
+}
+
+func (e *exam) tally() string {
+	switch {
+	case len(e.unsettled) > 0:
+		return fmt.Sprintf("%d of %s not settled", len(e.unsettled), text.Count(len(e.Operators), "operator"))
+	case e.progress.Waiting != "":
+		return "waiting for " + e.progress.Waiting
+	case len(e.Operators) > 0:
+		return text.Count(len(e.Operators), "operator") + " available"
+	}
+	return fmt.Sprintf("%d of %s Ready", len(cluster.Where(e.Nodes, (*cluster.Node).Ready)), text.Count(len(e.Nodes), "node"))
+}
+
+// collect says what a dump lacks, when that might change the answer.
+func (e *exam) collect(r *Report) []string {
+	if e.Live() || r.Verdict == Healthy {
+		return nil
+	}
+	kinds := []cluster.Kind{cluster.KindNode, cluster.KindPod}
+	command := "oc get nodes,csr,pods,events,pvc,pv -A -o yaml > dump.yaml"
+	if e.OpenShift() {
+		kinds = append(kinds, cluster.KindOperator)
+		command = "oc get co,clusterversion,nodes,csr,mcp,pods,events -A -o yaml > dump.yaml"
+	}
+	missing := cluster.Where(kinds, func(k cluster.Kind) bool { return e.States[k] == cluster.Unknown })
+	if len(missing) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("this input has no %s objects; collect them with: %s", text.Join(missing), command),
+		"or, on the bastion: ocp-watchdog diagnose --dir DIR --save dump.json"}
+}

@@ -1,0 +1,237 @@
+package dump
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	certv1 "k8s.io/api/certificates/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+)
+
+const (
+	maxUnsplit   = 32 << 20
+	maxListDepth = 8
+)
+
+// file takes one file's content apart. The parsing itself goes on in the background.
+func (c *collector) file(name string, data []byte) error {
+	if bytes.IndexByte(data, '\r') >= 0 {
+		data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	}
+	trimmed := bytes.TrimSpace(data)
+	switch {
+	case path.Base(name) == "timestamp":
+		c.timestamps(data)
+	case len(trimmed) == 0:
+	case trimmed[0] == '{' || trimmed[0] == '[' && json.Valid(trimmed):
+		return c.jsonFile(name, trimmed)
+	case !bytes.Contains(data, []byte("kind")) || !bytes.Contains(data, []byte("apiVersion")):
+		if extension := path.Ext(name); !c.table(string(data)) && (extension == ".yaml" || extension == ".yml" || extension == ".json") {
+			return c.yamlFile(name, data) // to name it if it is damaged
+		}
+	default:
+		return c.yamlFile(name, dedent(data))
+	}
+	return nil
+}
+
+// dedent undoes the indentation of text that was pasted into a ticket.
+func dedent(data []byte) []byte {
+	first := bytes.TrimLeft(data, "\n")
+	margin := first[:len(first)-len(bytes.TrimLeft(first, " "))]
+	if len(margin) == 0 || bytes.HasPrefix(first[len(margin):], []byte("#")) {
+		return data
+	}
+	return bytes.ReplaceAll(append([]byte{'\n'}, first...), append([]byte{'\n'}, margin...), []byte{'\n'})
+}
+
+// timestamps reads the times at which must-gather began and ended.
+func (c *collector) timestamps(data []byte) {
+	for line := range strings.Lines(string(data)) {
+		if fields := strings.Fields(line); len(fields) >= 3 {
+			if t, err := time.Parse("2006-01-02 15:04:05.999999999 -0700", strings.Join(fields[:3], " ")); err == nil {
+				c.clock(t, true)
+			}
+		}
+	}
+}
+
+func (c *collector) jsonFile(name string, data []byte) error {
+	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
+		var value json.RawMessage
+		switch err := decoder.Decode(&value); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil && decoder.InputOffset() == 0 && !strings.HasSuffix(name, ".json") && !bytes.HasPrefix(bytes.TrimLeft(data[1:], " \n"), []byte(`"`)):
+			return c.yamlFile(name, data) // flow-style YAML begins like JSON
+		case err != nil:
+			return err
+		}
+		c.spawn(name, func(order int) error { return c.decode(value, typeMeta{Kind: inInsights(name)}, order, 0) })
+	}
+}
+
+func (c *collector) yamlFile(name string, data []byte) error {
+	for _, doc := range documents(data) {
+		shell, list, ok := items(doc)
+		var outer typeMeta
+		if ok = ok && yaml.Unmarshal(shell, &outer) == nil; !ok {
+			list = [][]byte{doc}
+		} else if r, _ := inMustGather(name); outer.Kind == "" && r != nil {
+			c.skip(name, errors.New("the list is cut short"))
+		}
+		inner := c.listOf(outer)
+		for _, item := range list {
+			if len(item) > maxUnsplit {
+				return fmt.Errorf("%w: one object in %s is larger than the limit of %d MiB", ErrTooLarge, name, maxUnsplit>>20)
+			}
+			if ok && routineEvent(item) {
+				last, _ := time.Parse(time.RFC3339, field(item, "lastTimestamp"))
+				c.clock(last, true)
+				c.listed(cluster.KindEvent)
+				continue
+			}
+			c.spawn(name, func(order int) error {
+				value, err := yaml.YAMLToJSON(item)
+				if err != nil {
+					return err
+				}
+				return c.decode(value, inner, order, 0)
+			})
+		}
+	}
+	return nil
+}
+
+// listOf notes that a typed list shows its kind whole, even when empty, and returns its items' type.
+func (c *collector) listOf(list typeMeta) typeMeta {
+	kind, ok := strings.CutSuffix(string(list.Kind), "List")
+	if !ok || kind == "" {
+		return typeMeta{}
+	}
+	inner := typeMeta{list.APIVersion, cluster.Kind(kind)}
+	if r := inner.readable(); r != nil {
+		c.listed(r.kind)
+	}
+	return inner
+}
+
+// decode takes an object, a list or an array. implied is its type if it states none.
+func (c *collector) decode(value []byte, implied typeMeta, order, depth int) error {
+	if depth > maxListDepth {
+		return fmt.Errorf("%w: lists nest deeper than the limit of %d", ErrTooLarge, maxListDepth)
+	}
+	var head struct {
+		typeMeta
+		Items []json.RawMessage `json:"items"`
+	}
+	switch {
+	case value[0] == '[':
+		if err := json.Unmarshal(value, &head.Items); err != nil {
+			return err
+		}
+	case value[0] != '{' || json.Unmarshal(value, &head) != nil:
+		return nil // some other JSON, of which a must-gather has plenty
+	case head.Kind == savedKind:
+		return c.saved(value)
+	case strings.HasSuffix(string(head.Kind), "List"):
+		implied = c.listOf(head.typeMeta)
+	case head.Items == nil:
+		return c.object(value, cmp.Or(head.typeMeta, implied), order, depth > 0)
+	}
+	var errs []error
+	for _, item := range head.Items {
+		errs = append(errs, c.decode(item, implied, order, depth+1))
+	}
+	return errors.Join(errs...)
+}
+
+func (c *collector) object(value []byte, t typeMeta, order int, inList bool) error {
+	r := t.readable()
+	if r == nil {
+		return nil
+	}
+	object := r.make()
+	var err error
+	switch o := object.(type) {
+	case *unstructured.Unstructured:
+		if err = json.Unmarshal(value, &o.Object); err == nil {
+			o.SetKind(string(r.kind))
+		}
+	case *certv1.CertificateSigningRequest:
+		err = decodeCSR(value, o)
+	case *corev1.Event:
+		err = decodeEvent(value, o)
+		c.clock(cmp.Or(o.LastTimestamp.Time, o.EventTime.Time), true)
+	default:
+		if json.Unmarshal(value, object) != nil {
+			// This slower decoder accepts a number or a truth value where a string belongs.
+			object = r.make()
+			err = yaml.Unmarshal(value, object)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("a %s does not parse: %w", r.kind, err)
+	}
+	if m, ok := object.(metav1.Object); !ok || m.GetName() == "" {
+		return nil
+	}
+	c.add(object, order, inList)
+	return nil
+}
+
+// decodeCSR accepts a request whose bytes were redacted, and Insights' summary of one.
+func decodeCSR(value []byte, into *certv1.CertificateSigningRequest) error {
+	var loose struct {
+		Metadata, ObjectMeta metav1.ObjectMeta
+		Spec                 struct {
+			certv1.CertificateSigningRequestSpec
+			Request json.RawMessage `json:"request"`
+		}
+		Status struct {
+			Conditions []certv1.CertificateSigningRequestCondition
+		}
+	}
+	if err := json.Unmarshal(value, &loose); err != nil {
+		return err
+	}
+	into.ObjectMeta, into.Spec, into.Status.Conditions = loose.Metadata, loose.Spec.CertificateSigningRequestSpec, loose.Status.Conditions
+	if into.Name == "" {
+		into.ObjectMeta = loose.ObjectMeta
+	}
+	_ = json.Unmarshal(loose.Spec.Request, &into.Spec.Request) // left empty, it reads as malformed
+	switch {
+	case into.Spec.SignerName != "":
+	case into.Spec.Username == cluster.Bootstrapper:
+		into.Spec.SignerName = certv1.KubeAPIServerClientKubeletSignerName
+	case slices.Contains(into.Spec.Usages, certv1.UsageServerAuth):
+		into.Spec.SignerName = certv1.KubeletServingSignerName
+	}
+	return nil
+}
+
+// decodeEvent also accepts Insights' compact events, which have no metadata.
+func decodeEvent(value []byte, into *corev1.Event) error {
+	if err := json.Unmarshal(value, into); err != nil || into.Name != "" {
+		return err
+	}
+	var compact struct{ Namespace string }
+	err := json.Unmarshal(value, &compact)
+	into.Namespace, into.Type = compact.Namespace, cmp.Or(into.Type, corev1.EventTypeWarning)
+	into.Name = fmt.Sprintf("%s.%x", into.Reason, crc32.ChecksumIEEE(value))
+	return err
+}

@@ -1,0 +1,72 @@
+package dump
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+)
+
+const (
+	savedKind   cluster.Kind = "OCPWatchdogDump"
+	savedSchema              = 1
+)
+
+var errNewer = errors.New("use a newer ocp-watchdog")
+
+type savedDump struct {
+	Kind     cluster.Kind      `json:"kind"`
+	Schema   int               `json:"schema"`
+	Snapshot *cluster.Snapshot `json:"snapshot"`
+}
+
+// Save writes a snapshot, which has no place for a secret. The file appears whole or not at all.
+func Save(path string, s *cluster.Snapshot) error {
+	// A device or a pipe must be written to, not replaced.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		f, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(encode(f, s), f.Close())
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".dump-*")
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	defer os.Remove(f.Name())
+	if err := errors.Join(encode(f, s), f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}
+
+func encode(w io.Writer, s *cluster.Snapshot) error {
+	buffered := bufio.NewWriter(w)
+	return errors.Join(json.NewEncoder(buffered).Encode(savedDump{savedKind, savedSchema, s}), buffered.Flush())
+}
+
+func (c *collector) saved(value []byte) error {
+	var d savedDump
+	err := json.Unmarshal(value, &d) // fills Schema even if a newer field does not fit
+	switch {
+	case d.Schema > savedSchema:
+		return fmt.Errorf("it has dump format %d and this release reads format %d: %w", d.Schema, savedSchema, errNewer)
+	case err != nil:
+		return err
+	case d.Snapshot == nil:
+		return errors.New("the saved dump has no snapshot")
+	}
+	d.Snapshot.Tidy()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ready == nil || d.Snapshot.Now.After(c.ready.Now) {
+		c.ready = d.Snapshot
+	}
+	return nil
+}

@@ -1,0 +1,213 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
+)
+
+// Mirror keeps a current picture of one cluster, through outages, new kubeconfigs and reinstalls.
+type Mirror struct {
+	target  Target
+	clock   *Clock
+	changed func(cluster.Kind)
+
+	mu        sync.Mutex
+	api       cluster.API
+	apiSince  time.Time
+	session   *Session
+	clusterID string
+	feeds     map[cluster.Kind]*feed
+}
+
+// NewMirror returns a mirror that calls changed, which must not block, when a kind changes. The
+// empty kind stands for the connection.
+func NewMirror(target Target, clock *Clock, changed func(cluster.Kind)) *Mirror {
+	return &Mirror{target: target, clock: clock, changed: changed, apiSince: time.Now()}
+}
+
+// Snapshot returns the given kinds, or all, with the session that they were read through. The
+// session is nil while the API is away.
+func (m *Mirror) Snapshot(kinds ...cluster.Kind) (*cluster.Snapshot, *Session) {
+	m.mu.Lock()
+	s := &cluster.Snapshot{Source: cluster.Watched, ClusterID: m.clusterID, API: m.api, States: make(map[cluster.Kind]cluster.State, len(m.feeds))}
+	s.API.For = time.Since(m.apiSince)
+	feeds, session := m.feeds, m.session
+	m.mu.Unlock()
+	s.Now, s.API.Skew = m.clock.read()
+	for kind, f := range feeds {
+		if kind == kindCRD || len(kinds) > 0 && !slices.Contains(kinds, kind) {
+			continue
+		}
+		f.fill(s)
+		if s.Blind() && s.States[kind] == cluster.Fresh {
+			s.States[kind] = cluster.Stale
+		} else if s.Blind() && s.States[kind] == cluster.Absent {
+			s.States[kind] = cluster.Unknown
+		}
+	}
+	if s.Blind() {
+		return s, nil
+	}
+	return s, session
+}
+
+// ClusterID names the cluster that was reached last, or is empty.
+func (m *Mirror) ClusterID() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.clusterID
+}
+
+func (m *Mirror) setAPI(api cluster.API) {
+	m.mu.Lock()
+	same := m.api == api
+	if (m.api.Outcome == cluster.OK) != (api.Outcome == cluster.OK) || m.api.URL != api.URL {
+		m.apiSince = time.Now()
+	}
+	m.api = api
+	m.mu.Unlock()
+	if !same {
+		m.changed("")
+	}
+}
+
+// Run keeps the mirror current until ctx ends.
+func (m *Mirror) Run(ctx context.Context) {
+	for ctx.Err() == nil {
+		began := time.Now()
+		if session, stamp := m.connect(ctx); session != nil {
+			m.serve(ctx, session, stamp)
+		}
+		sleep(ctx, time.Second-time.Since(began), nil) // a connection that drops at once must not spin
+	}
+}
+
+// serve feeds the mirror through one session for as long as that works.
+func (m *Mirror) serve(ctx context.Context, session *Session, kubeconfigStamp string) {
+	ctx, cancel := context.WithCancel(ctx)
+	sources := append(session.sources(), from(kindCRD, session.metadata.Resource(crds), "", ""))
+	feeds := m.adopt(session, sources)
+	link := newLink(m, session, kubeconfigStamp)
+	var wg sync.WaitGroup
+	for _, src := range sources {
+		wg.Go(func() { keep(ctx, feeds, src, link) })
+	}
+	link.run(ctx)
+	cancel()
+	session.Close()
+	wg.Wait()
+	for _, f := range feeds {
+		f.set(cluster.Unknown, nil)
+	}
+}
+
+// adopt takes a new session into use. State belongs to a cluster: another one starts with nothing.
+func (m *Mirror) adopt(session *Session, sources []source) map[cluster.Kind]*feed {
+	m.mu.Lock()
+	if m.clusterID != session.ClusterID {
+		feeds := map[cluster.Kind]*feed{}
+		for _, src := range sources {
+			feeds[src.kind] = &feed{kind: src.kind, wake: make(chan struct{}, 1), changed: func(name string) {
+				if src.kind == kindCRD || src.kind == cluster.KindAPIService {
+					wakeProvidedBy(name, sources, feeds)
+				}
+				m.changed(src.kind)
+			}}
+		}
+		m.clusterID, m.feeds = session.ClusterID, feeds
+	}
+	m.session = session
+	feeds := m.feeds
+	m.mu.Unlock()
+	m.setAPI(cluster.API{URL: session.URL, Outcome: cluster.OK})
+	m.changed("")
+	return feeds
+}
+
+// wakeProvidedBy wakes the kinds that a CRD (plural.group) or an APIService (version.group) serves.
+func wakeProvidedBy(name string, sources []source, feeds map[cluster.Kind]*feed) {
+	for _, src := range sources {
+		_, group, _ := strings.Cut(src.provider, ".")
+		if f := feeds[src.kind]; src.provider != "" && (name == src.provider || name == "v1."+group) && f.current() != cluster.Fresh {
+			if f.current() == cluster.Absent && name == src.provider {
+				f.set(cluster.Unknown, nil) // "there is none" has stopped being true
+			}
+			select {
+			case f.wake <- struct{}{}:
+			default:
+			}
+		}
+	}
+}
+
+// keep follows one kind, again and again. A kind that fails holds up no other.
+func keep(ctx context.Context, feeds map[cluster.Kind]*feed, src source, link *link) {
+	f, delays := feeds[src.kind], newBackoff(0)
+	for {
+		began := time.Now()
+		err := f.follow(ctx, link.session, src, link.confirm)
+		if ctx.Err() != nil {
+			return
+		}
+		slog.Debug("watch ended", "kind", src.kind, "error", err)
+		if errors.Is(err, errSilent) {
+			link.drop()
+		}
+		if time.Since(began) > time.Minute {
+			delays.Reset()
+		}
+		state := f.current()
+		delays.MaxInterval = longestWait(src.kind, state, feeds[kindCRD].current() == cluster.Fresh)
+		wait := delays.NextBackOff()
+		if state == cluster.Absent && wait > 2*time.Second {
+			wait = delays.MaxInterval // a clear answer, given several times
+		}
+		if sleep(ctx, wait, f.wake) {
+			delays.Reset()
+		}
+		if state != cluster.Absent {
+			for link.confirm(ctx) != nil && ctx.Err() == nil {
+				delays.Reset() // the fault was the server's, not this kind's
+			}
+		}
+	}
+}
+
+// longestWait keeps an idle watchdog quiet, and the approver quick to recover.
+func longestWait(kind cluster.Kind, state cluster.State, crdsWatched bool) time.Duration {
+	switch {
+	case state == cluster.Absent && crdsWatched:
+		return 10 * time.Minute
+	case slices.Contains(csr.Kinds, kind):
+		return 2 * time.Second
+	}
+	return 30 * time.Second
+}
+
+// newBackoff never stops: by default backoff/v4 gives up after 15 minutes.
+func newBackoff(longest time.Duration) *backoff.ExponentialBackOff {
+	return backoff.NewExponentialBackOff(
+		backoff.WithInitialInterval(200*time.Millisecond), backoff.WithMultiplier(2), backoff.WithRandomizationFactor(0.2),
+		backoff.WithMaxInterval(longest), backoff.WithMaxElapsedTime(0))
+}
+
+// sleep reports whether it was woken.
+func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
+	select {
+	case <-wake:
+		return true
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return false
+}

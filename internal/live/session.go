@@ -1,0 +1,234 @@
+// Package live fills snapshots from a real API server: by watches that ride out outages, or by
+// one look.
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	configclient "github.com/openshift/client-go/config/clientset/versioned/typed/config/v1"
+	registryclient "github.com/openshift/client-go/imageregistry/clientset/versioned/typed/imageregistry/v1"
+	mcclient "github.com/openshift/client-go/machineconfiguration/clientset/versioned/typed/machineconfiguration/v1"
+	operatorclient "github.com/openshift/client-go/operator/clientset/versioned/typed/operator/v1"
+	routeclient "github.com/openshift/client-go/route/clientset/versioned/typed/route/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/dynamic"
+	admissionclient "k8s.io/client-go/kubernetes/typed/admissionregistration/v1"
+	appsclient "k8s.io/client-go/kubernetes/typed/apps/v1"
+	certclient "k8s.io/client-go/kubernetes/typed/certificates/v1"
+	leaseclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
+	discoveryclient "k8s.io/client-go/kubernetes/typed/discovery/v1"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/util/connrotation"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/neterr"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+)
+
+// Target says which cluster to talk to.
+type Target struct {
+	// Kubeconfig is a file, or a list of them as in KUBECONFIG.
+	Kubeconfig string
+	Context    string
+	InCluster  bool
+	Resolver   string
+}
+
+// TargetOf is the cluster that the settings name.
+func TargetOf(c *config.Config) Target {
+	return Target{Kubeconfig: c.KubeconfigPath(), Context: c.Context, InCluster: c.InCluster, Resolver: c.Resolver}
+}
+
+// Session is a set of clients that share one connection to one known cluster.
+type Session struct {
+	// ClusterID is the UID of kube-system.
+	ClusterID string
+	URL       string
+	Clock     *Clock
+
+	Core     coreclient.CoreV1Interface
+	Registry registryclient.ImageregistryV1Interface
+
+	leases    leaseclient.CoordinationV1Interface
+	certs     certclient.CertificatesV1Interface
+	apps      appsclient.AppsV1Interface
+	discovery discoveryclient.DiscoveryV1Interface
+	admission admissionclient.AdmissionregistrationV1Interface
+	config    configclient.ConfigV1Interface
+	operator  operatorclient.OperatorV1Interface
+	pools     mcclient.MachineconfigurationV1Interface
+	routes    routeclient.RouteV1Interface
+	dynamic   dynamic.Interface
+	metadata  metadata.Interface
+
+	dialer *connrotation.Dialer
+	closed atomic.Bool
+	// http1 is set behind a proxy that does not speak HTTP/2, where no ping finds a dead connection.
+	http1 atomic.Bool
+}
+
+// A silent connection is dropped after twice this, and a slow API server still has time to answer.
+const patience = 10 * time.Second
+
+// Connect opens a session. The status says what went wrong if there is none.
+func Connect(ctx context.Context, target Target, clock *Clock) (*Session, cluster.API) {
+	config, err := target.restConfig()
+	if err != nil {
+		return nil, cluster.API{Detail: err.Error()}
+	}
+	s := &Session{URL: text.Line(config.Host), Clock: clock}
+	if err := s.build(config, target.Resolver); err != nil {
+		return nil, cluster.API{Detail: fmt.Sprintf("%s cannot be used: %s", target.Kubeconfig, text.Line(err.Error()))}
+	}
+	if s.ClusterID, err = s.identify(ctx); err != nil {
+		s.Close()
+		return nil, s.failure(err)
+	}
+	return s, cluster.API{URL: s.URL, Outcome: cluster.OK}
+}
+
+// Server is the address that the kubeconfig names. The error says why there is none yet.
+func (t Target) Server() (string, error) {
+	config, err := t.restConfig()
+	if err != nil {
+		return "", err
+	}
+	return text.Line(config.Host), nil
+}
+
+func (t Target) restConfig() (*rest.Config, error) {
+	if t.InCluster {
+		return rest.InClusterConfig()
+	}
+	rules := &clientcmd.ClientConfigLoadingRules{Precedence: filepath.SplitList(t.Kubeconfig)}
+	if _, err := os.Stat(t.Kubeconfig); err == nil || len(rules.Precedence) == 1 {
+		f, err := os.Open(t.Kubeconfig)
+		if errors.Is(err, os.ErrNotExist) {
+			return nil, fmt.Errorf("%s does not exist yet", t.Kubeconfig)
+		} else if err != nil {
+			return nil, err
+		}
+		_ = f.Close()
+		rules = &clientcmd.ClientConfigLoadingRules{ExplicitPath: t.Kubeconfig}
+	}
+	raw, err := rules.Load()
+	if err != nil {
+		// A parser's error may quote the key.
+		return nil, fmt.Errorf("%s is half-written or is not a kubeconfig", t.Kubeconfig)
+	}
+	if _, ok := raw.Contexts[t.Context]; t.Context != "" && !ok {
+		return nil, fmt.Errorf("%s has no context %q", t.Kubeconfig, t.Context)
+	}
+	// Not the deferred loader: given an empty file it would fall back to the cluster that we run in.
+	config, err := clientcmd.NewNonInteractiveClientConfig(*raw, t.Context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	if err != nil {
+		return nil, fmt.Errorf("%s is half-written or names no cluster", t.Kubeconfig)
+	}
+	return config, nil
+}
+
+func (s *Session) build(config *rest.Config, resolver string) error {
+	dialer := &net.Dialer{Timeout: patience, Resolver: neterr.Resolver(resolver)}
+	s.dialer = connrotation.NewDialer(func(ctx context.Context, network, address string) (net.Conn, error) {
+		if s.closed.Load() {
+			return nil, net.ErrClosed
+		}
+		return dialer.DialContext(ctx, network, address)
+	})
+	// Concurrency is bounded by the callers, and the server's 429 is obeyed.
+	config.QPS, config.UserAgent, config.WarningHandler = -1, "ocp-watchdog", rest.NoWarnings{}
+	tlsConfig, err := rest.TLSConfigFor(config)
+	if err != nil {
+		return err
+	}
+	if config.Proxy == nil {
+		config.Proxy = http.ProxyFromEnvironment
+	}
+	transport, err := rest.HTTPWrappersForConfig(config, observer{s, &http.Transport{
+		Proxy: config.Proxy, DialContext: s.dialer.DialContext, TLSClientConfig: tlsConfig,
+		TLSHandshakeTimeout: 2 * patience, IdleConnTimeout: time.Minute, MaxIdleConnsPerHost: 8,
+		ForceAttemptHTTP2: true, HTTP2: &http.HTTP2Config{SendPingTimeout: patience, PingTimeout: patience},
+	}})
+	if err != nil {
+		return err
+	}
+	client, binary := &http.Client{Transport: transport}, rest.CopyConfig(config)
+	binary.ContentType, binary.AcceptContentTypes = runtime.ContentTypeProtobuf, runtime.ContentTypeProtobuf+","+runtime.ContentTypeJSON
+	var errs [13]error
+	s.Core, errs[0] = coreclient.NewForConfigAndClient(binary, client)
+	s.certs, errs[1] = certclient.NewForConfigAndClient(binary, client)
+	s.leases, errs[2] = leaseclient.NewForConfigAndClient(binary, client)
+	s.apps, errs[3] = appsclient.NewForConfigAndClient(binary, client)
+	s.discovery, errs[4] = discoveryclient.NewForConfigAndClient(binary, client)
+	s.admission, errs[5] = admissionclient.NewForConfigAndClient(binary, client)
+	s.Registry, errs[6] = registryclient.NewForConfigAndClient(config, client)
+	s.config, errs[7] = configclient.NewForConfigAndClient(config, client)
+	s.operator, errs[8] = operatorclient.NewForConfigAndClient(config, client)
+	s.pools, errs[9] = mcclient.NewForConfigAndClient(config, client)
+	s.routes, errs[10] = routeclient.NewForConfigAndClient(config, client)
+	s.dynamic, errs[11] = dynamic.NewForConfigAndClient(config, client)
+	s.metadata, errs[12] = metadata.NewForConfigAndClient(config, client)
+	return errors.Join(errs[:]...)
+}
+
+// identify asks which cluster this is. /version would answer without credentials, so it cannot
+// show that ours work.
+func (s *Session) identify(ctx context.Context) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*patience)
+	defer cancel()
+	var ns corev1.Namespace
+	err := s.Core.RESTClient().Get().Resource("namespaces").Name(cluster.SystemNamespace).MaxRetries(0).Do(ctx).Into(&ns)
+	if err == nil && ns.UID == "" {
+		err = errors.New("the answer is not an API server's")
+	}
+	return string(ns.UID), err
+}
+
+func (s *Session) failure(err error) cluster.API {
+	api := cluster.API{URL: s.URL, Outcome: neterr.Classify(err), Detail: neterr.Describe(err)}
+	switch {
+	case apierrors.IsUnauthorized(err):
+		api.Outcome, api.Detail = cluster.Unauthorized, "401 Unauthorized"
+	case apierrors.IsForbidden(err):
+		api.Outcome = cluster.Denied
+	}
+	return api
+}
+
+// Close ends every request of the session, and lets no new one out.
+func (s *Session) Close() {
+	s.closed.Store(true)
+	s.dialer.CloseAll()
+}
+
+// observer reads the server's clock and protocol off every response.
+type observer struct {
+	session *Session
+	next    http.RoundTripper
+}
+
+func (o observer) RoundTrip(r *http.Request) (*http.Response, error) {
+	sent := time.Now()
+	response, err := o.next.RoundTrip(r)
+	if err == nil {
+		o.session.http1.Store(response.ProtoMajor < 2)
+		if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
+			o.session.Clock.observe(date, sent, time.Now())
+		}
+	}
+	return response, err
+}

@@ -1,0 +1,58 @@
+// Package status draws the conclusions from a snapshot, and puts them into the picture that the
+// screen, `status` and /status show.
+package status
+
+import (
+	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
+	"github.com/ocp-watchdog/ocp-watchdog/stages"
+)
+
+// Assessment is what follows from one snapshot.
+type Assessment struct {
+	Snapshot *cluster.Snapshot
+	Ledger   ledger.Ledger
+	Verdicts []csr.Verdict
+	Progress stages.Progress
+	Report   diagnosis.Report
+}
+
+// Memory is what a running watchdog brings to an assessment; one look brings none.
+type Memory struct {
+	Progress  stages.Progress
+	StableFor time.Duration
+	Steady    time.Time
+	InFlight  map[string]bool
+}
+
+// Assess runs the pipeline: CSR verdicts, then the stage, then the findings.
+func Assess(s *cluster.Snapshot, m Memory) *Assessment {
+	a := &Assessment{Snapshot: s, Ledger: ledger.Parse(s.Ledger)}
+	a.Verdicts = csr.Decide(s, csr.Facts{Grants: a.Ledger.Granted(s.Now), InFlight: m.InFlight})
+	m.Progress.Reached = max(m.Progress.Reached, s.Memory.Reached)
+	a.Progress = m.Progress.Advance(s, a.Verdicts, m.StableFor, m.Steady)
+	a.Report = diagnosis.Diagnose(s, a.Progress, a.Verdicts)
+	return a
+}
+
+// Held lists the requests that will not be approved as things stand, with those that only a pause
+// or a dry run holds back.
+func (a *Assessment) Held(dryRun bool) []csr.Verdict {
+	var held []csr.Verdict
+	for _, v := range a.Verdicts {
+		switch {
+		case v.Action == csr.Approve && a.Ledger.Paused:
+			v.Reason, v.Detail = csr.Paused, "the watchdog is paused"
+		case v.Action == csr.Approve && dryRun:
+			v.Reason, v.Detail = csr.DryRun, "would approve: "+v.Detail
+		case v.Action != csr.Hold:
+			continue
+		}
+		held = append(held, v)
+	}
+	return held
+}

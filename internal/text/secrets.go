@@ -1,0 +1,43 @@
+package text
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Masked stands where a secret was.
+const Masked = "[masked]"
+
+// Each pattern has a cheap hint, so that ordinary messages skip the regular expression.
+var secrets = []struct {
+	hints   []string
+	pattern *regexp.Regexp
+	with    string
+}{
+	{[]string{"@"}, regexp.MustCompile(`(://)[^/\s@:]*:[^/\s]*@`), "${1}" + Masked + "@"},
+	{[]string{"private key"}, regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(-----END [A-Z ]*-----|$)`), Masked},
+	{[]string{"eyj"}, regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`), Masked},
+	{[]string{"sha256~"}, regexp.MustCompile(`sha256~[\w-]{20,}`), Masked},
+	{[]string{"bearer "}, regexp.MustCompile(`(?i)(bearer )[\w.~+/=-]{12,}`), "${1}" + Masked},
+	{[]string{"basic "}, regexp.MustCompile(`(?i)(authorization"?:? *"?basic )[\w+/=]+`), "${1}" + Masked},
+	{[]string{"passw"}, regexp.MustCompile(`(?i)(passw(?:or)?d\\?"? ?[:=] ?)(\\?")[^"]*?(\\?")`), "${1}${2}" + Masked + "${3}"},
+	{[]string{"passw"}, regexp.MustCompile(`(?i)(passw(?:or)?d(?:=|: ))[^\s"\\\[]\S*`), "${1}" + Masked},
+	{[]string{"token", "auth", "secret"}, regexp.MustCompile(`(?i)((?:token|auth|secret)\\?": ?\\?")[^"\\]{8,}`), "${1}" + Masked},
+	{[]string{"token=", "key=", "secret=", "signature=", "credential="},
+		regexp.MustCompile(`(?i)((?:token|api_?key|access_?key|secret|signature|credential)=)[^\s&"'\[]{8,}`), "${1}" + Masked},
+	// The shape of a kubeadmin password, wherever it turns up.
+	{[]string{"kubeadmin"}, regexp.MustCompile(`\b[A-Za-z0-9]{5}(-[A-Za-z0-9]{5}){3}\b`), Masked},
+}
+
+func mask(s string) string {
+	lower := strings.ToLower(s)
+	for _, secret := range secrets {
+		for _, hint := range secret.hints {
+			if strings.Contains(lower, hint) {
+				s = secret.pattern.ReplaceAllString(s, secret.with)
+				break
+			}
+		}
+	}
+	return s
+}

@@ -1,0 +1,163 @@
+package remediations
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+)
+
+// Situation is all that a decision may depend on. The time is Snapshot.Now.
+type Situation struct {
+	Snapshot *cluster.Snapshot
+	Report   *diagnosis.Report
+	Ledger   ledger.Ledger
+	Config   *config.Config
+	// Lasted is how long the remedy's finding has stood, Healthy how long it has been gone.
+	Lasted, Healthy time.Duration
+}
+
+// Guard names what holds a remedy back.
+type Guard string
+
+// The guards, in the order in which they are passed. The empty guard means: act.
+const (
+	Idle         Guard = "no-finding"
+	disabled     Guard = "disabled"
+	paused       Guard = "paused"
+	outside      Guard = "outside-window"
+	stale        Guard = "stale-data"
+	BadLedger    Guard = "ledger-unusable"
+	young        Guard = "too-early"
+	settling     Guard = "settling"
+	backingOff   Guard = "backoff"
+	Spent        Guard = "budget-spent"
+	vetoed       Guard = "vetoed"
+	unsteady     Guard = "not-steady"
+	precondition Guard = "precondition"
+	DryRun       Guard = "dry-run"
+)
+
+// Plan says what a remedy will do next, or why it will not.
+type Plan struct {
+	Remedy  Name         `json:"remedy"`
+	Enabled bool         `json:"enabled"`
+	Finding diagnosis.ID `json:"finding,omitempty"`
+	Guard   Guard        `json:"guard,omitempty"`
+	// Detail is the guard in words; Action is what would be done if nothing held it back.
+	Detail string `json:"detail,omitempty"`
+	Action string `json:"action,omitempty"`
+	// Wait is the time until the guard lifts by itself, in seconds.
+	Wait        float64 `json:"waitSeconds,omitempty"`
+	Attempts    int     `json:"attempts"`
+	MaxAttempts int     `json:"maxAttempts"`
+	// Hopeful is set while only time stands between the finding and an attempt, or its result.
+	Hopeful bool `json:"-"`
+
+	target ledger.Target
+}
+
+// A choice is a target, or the precondition that fails.
+type choice struct {
+	target ledger.Target
+	guard  Guard
+	words  string
+}
+
+func hold(guard Guard, format string, args ...any) choice {
+	return choice{guard: guard, words: fmt.Sprintf(format, args...)}
+}
+
+// Answers returns the standing finding that the remedy answers, or nil.
+func (n Name) Answers(r *diagnosis.Report) *diagnosis.Finding { return r.Find(lookUp(n).answers...) }
+
+// Decide passes a budgeted remedy through its guards.
+func Decide(name Name, in *Situation) Plan {
+	r, now := lookUp(name), in.Snapshot.Now
+	settings, attempts := r.settings(&in.Config.Remediations), in.Ledger.Attempts[string(name)]
+	plan := Plan{Remedy: name, Enabled: settings.Enabled, Attempts: len(attempts), MaxAttempts: settings.MaxAttempts}
+	stop := func(guard Guard, wait time.Duration, detail string) Plan {
+		plan.Guard, plan.Wait, plan.Detail = guard, wait.Seconds(), detail
+		return plan
+	}
+	finding := name.Answers(in.Report)
+	if finding == nil {
+		return stop(Idle, 0, "")
+	}
+	plan.Finding = finding.ID
+	if !settings.Enabled {
+		return stop(disabled, 0, "it is off; set remediations."+string(name)+".enabled")
+	}
+	if in.Ledger.Paused {
+		return stop(paused, 0, "paused; `ocp-watchdog resume` allows it")
+	}
+	// The choice is made early only so that a countdown can say what it counts down to.
+	chosen := r.choose(in)
+	if chosen.guard == "" {
+		plan.Action, plan.target = chosen.words, chosen.target
+	}
+	var last ledger.Attempt
+	if len(attempts) > 0 {
+		last = attempts[len(attempts)-1]
+	}
+	open := len(attempts) > 0 && !last.Settled()
+	plan.Hopeful = !in.Config.DryRun && in.Ledger.Err == nil &&
+		(open || len(attempts) < settings.MaxAttempts && (chosen.guard == "" || chosen.guard == unsteady))
+	// A backoff that was raised since the claim applies to it too.
+	rested := max(last.Deadline.Sub(now), last.At.Add(spacing(settings.Backoff, len(attempts))).Sub(now))
+
+	switch window := config.NextWindow(in.Config.Remediations.Windows, now.Local()); {
+	case r.restarts && !window.Equal(now):
+		return stop(outside, window.Sub(now), "outside the windows; the next opens "+window.Format("Mon 15:04"))
+	case !r.sees(in.Snapshot):
+		return stop(stale, 0, "what it knows of the cluster is not current")
+	case in.Ledger.Err != nil:
+		return stop(BadLedger, 0, in.Ledger.Err.Error())
+	case in.Lasted < settings.After:
+		return stop(young, settings.After-in.Lasted, "the finding must last "+text.Duration(settings.After))
+	case open:
+		return stop(settling, max(last.Deadline.Sub(now), 0), fmt.Sprintf("watching the effect of attempt %d", len(attempts)))
+	case len(attempts) > 0 && !last.Retry && rested > 0:
+		return stop(backingOff, rested, fmt.Sprintf("backing off after attempt %d", len(attempts)))
+	case len(attempts) >= settings.MaxAttempts:
+		return stop(Spent, 0, fmt.Sprintf("%s did not cure it; %s, then `ocp-watchdog reset %s`", text.Count(len(attempts), "attempt"), r.byHand, name))
+	case chosen.guard != "":
+		return stop(chosen.guard, 0, chosen.words)
+	case in.Config.DryRun:
+		return stop(DryRun, 0, "would "+chosen.words)
+	}
+	return plan
+}
+
+// sees reports that everything the remedy decides by is current.
+func (r *remedy) sees(s *cluster.Snapshot) bool {
+	return !s.Blind() && s.States[cluster.KindLedger] == cluster.Fresh && s.Current(r.kinds...)
+}
+
+// spacing is the backoff after the nth attempt. The state of backoff/v4 cannot be saved, so it is
+// replayed from the count; its jitter could shorten a wait, so that is off.
+func spacing(first time.Duration, n int) time.Duration {
+	b := backoff.NewExponentialBackOff(backoff.WithInitialInterval(first), backoff.WithMultiplier(2), backoff.WithRandomizationFactor(0),
+		backoff.WithMaxInterval(max(first, refillAfter)), backoff.WithMaxElapsedTime(0))
+	var d time.Duration
+	for range n {
+		d = b.NextBackOff()
+	}
+	return d
+}
+
+// Routine reports a guard that says nothing new: the action before it, or a notice of its own, has.
+func (p Plan) Routine() bool {
+	return p.Guard == settling || p.Guard == BadLedger || p.Remedy == RemoveBootstrap && p.Guard == unsteady
+}
+
+// CountsDown reports that Action follows when Wait has passed, if nothing changes.
+func (p Plan) CountsDown() bool {
+	return p.Action != "" && p.Attempts < p.MaxAttempts && (p.Guard == young || p.Guard == backingOff || p.Guard == outside)
+}

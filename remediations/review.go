@@ -1,0 +1,71 @@
+package remediations
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
+)
+
+const (
+	refillAfter = 24 * time.Hour
+	// An action is sent within this time of its claim, or not at all.
+	actWithin = 15 * time.Second
+)
+
+// review says how a remedy's attempts should change now that their effect can be seen, and with
+// what event. It returns no event if they should stay.
+func review(name Name, in *Situation) ([]ledger.Attempt, *event.Event) {
+	r, s := lookUp(name), in.Snapshot
+	attempts := slices.Clone(in.Ledger.Attempts[string(name)])
+	if len(attempts) == 0 || in.Config.DryRun || in.Ledger.Paused || in.Ledger.Err != nil || !r.sees(s) {
+		return nil, nil
+	}
+	n, last := len(attempts), &attempts[len(attempts)-1]
+	report := func(outcome event.Outcome, words string) *event.Event {
+		return &event.Event{
+			Type: event.Remediation, Remedy: string(name), Finding: last.Finding, Outcome: outcome, Attempt: n,
+			Object: last.Target.Name, Node: last.Landed, Message: fmt.Sprintf("%s: %s", name, words),
+		}
+	}
+	if last.Settled() {
+		if in.Healthy < refillAfter {
+			return nil, nil
+		}
+		return nil, report(event.Refilled, "the budget is full again after 24 healthy hours")
+	}
+	if pod := cluster.Find(s.Pods, last.Target.Namespace, last.Target.Name); last.Outcome == "" && pod != nil && pod.UID == last.Target.UID && !pod.Deleting {
+		// The claimant died before acting, or its request never arrived.
+		if s.Now.Before(last.Deadline) || s.Now.Sub(last.At) < 2*actWithin {
+			return nil, nil
+		}
+		return attempts[:n-1], report(event.Refused, fmt.Sprintf("attempt %d was claimed but never made, so it does not count", n))
+	}
+	back, where := replacement(s, last.Target), ""
+	if back != nil {
+		last.Landed, where = back.Node, "; the pod came back on "+back.Node
+	}
+	switch {
+	case r.cured(in, last.Target):
+		last.Outcome = event.Cured
+		return attempts, report(event.Cured, fmt.Sprintf("attempt %d cured %s%s", n, last.Finding, where))
+	case last.Target.Move && back != nil && back.Ready && s.OnControlPlane(back) && probed(in, back) && !s.Probes.AppsAnswer():
+		// The scheduler chose another master. Nothing was tested, so there is nothing to wait for.
+		last.Retry = true
+	case s.Now.Before(last.Deadline):
+		return nil, nil
+	}
+	last.Outcome = event.NotCured
+	e := report(event.NotCured, fmt.Sprintf("attempt %d did not cure %s%s", n, last.Finding, where))
+	e.Level = event.Warning
+	return attempts, e
+}
+
+// Due reports that the ledger should be brought up to date with Record.
+func Due(name Name, in *Situation) bool {
+	_, e := review(name, in)
+	return e != nil
+}

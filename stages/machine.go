@@ -1,0 +1,115 @@
+package stages
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+)
+
+// Progress is the machine's state. The zero value is the start of an install.
+type Progress struct {
+	// Reached counts the milestones behind us.
+	Reached int
+	// Waiting says what the next milestone still needs.
+	Waiting string
+	// stableSince is when the install began to look complete.
+	stableSince time.Time
+}
+
+// Stage is the current stage.
+func (p Progress) Stage() Stage { return All()[min(max(p.Reached, 0), len(Milestones()))] }
+
+// Advance passes every milestone that the snapshot shows. now is a steady clock, which only times
+// stableFor.
+func (p Progress) Advance(s *cluster.Snapshot, verdicts []csr.Verdict, stableFor time.Duration, now time.Time) Progress {
+	for ; p.Stage() != Complete; p.Reached++ {
+		if p.Waiting = missing(p.Stage(), s, verdicts); p.Waiting != "" {
+			p.stableSince = time.Time{}
+			return p
+		}
+		if p.Stage() == OperatorConvergence {
+			p.stableSince = cmp.Or(p.stableSince, now)
+			if now.Sub(p.stableSince) < stableFor {
+				p.Waiting = fmt.Sprintf("the cluster to stay settled for %s", text.Duration(stableFor))
+				return p
+			}
+		}
+	}
+	p.Waiting = ""
+	return p
+}
+
+// missing says what keeps a stage from ending, or "".
+func missing(stage Stage, s *cluster.Snapshot, verdicts []csr.Verdict) string {
+	switch {
+	case s.Blind():
+		return "the API to answer"
+	case stage == WaitingForAPI, upgraded(s), s.Plain():
+		return ""
+	case stage == Bootstrap:
+		return missingBootstrap(s)
+	case stage == CSRApproval:
+		return missingNodes(s, verdicts)
+	}
+	return missingOperators(s)
+}
+
+// upgraded reports a cluster that was installed long ago, whatever state an upgrade has it in now.
+func upgraded(s *cluster.Snapshot) bool {
+	return s.Version.Applied() && s.Version.Upgrading() && s.Current(cluster.KindVersion)
+}
+
+func missingBootstrap(s *cluster.Snapshot) string {
+	switch {
+	case (s.Version.Done() || s.Version.Applied()) && s.Current(cluster.KindVersion):
+		return ""
+	case !s.Live() && s.Bootstrap == nil:
+		// Dumps rarely hold the marker. The ingress operator starts only on the real control plane.
+		if o := s.Operator("ingress"); o != nil && len(o.Conditions) > 0 {
+			return ""
+		}
+		return "bootstrap to finish"
+	case s.Bootstrap == nil || s.Bootstrap.Data["status"] != "complete" || !s.Current(cluster.KindBootstrap):
+		return "bootstrap to finish"
+	case s.Live() && !s.Current(cluster.KindEtcd):
+		return "the etcd operator's status to be readable"
+	case s.Etcd != nil && !bootstrapMemberGone(s):
+		return "etcd to remove its bootstrap member"
+	}
+	return ""
+}
+
+func bootstrapMemberGone(s *cluster.Snapshot) bool {
+	cs := s.Etcd.Conditions
+	// 4.12 to 4.14 misspell the condition.
+	if cs.True("EtcdBootstrapMemberRemoved") || cs.True("EtcdBoostrapMemberRemoved") {
+		return true
+	}
+	// Older releases never publish it, so the last thing that they do publish must serve.
+	var major, minor int
+	if s.Version != nil {
+		_, _ = fmt.Sscanf(s.Version.Desired, "%d.%d", &major, &minor)
+	}
+	return major == 4 && minor < 12 && cs.True("EtcdRunningInCluster")
+}
+
+func missingOperators(s *cluster.Snapshot) string {
+	unsettled := cluster.Where(s.Operators, func(o *cluster.Operator) bool { return !o.Settled() })
+	switch {
+	case s.Live() && !s.Current(cluster.KindVersion, cluster.KindOperator):
+		return "the operators to be readable"
+	case len(unsettled) > 0:
+		return text.List(cluster.Names(unsettled))
+	case !s.Live() && s.Version == nil && len(s.Operators) > 0:
+		return "" // a dump without a ClusterVersion has nothing more to go by
+	case s.Version == nil:
+		return "the ClusterVersion to exist"
+	case !s.Version.Done():
+		return "the release to be applied"
+	}
+	return ""
+}

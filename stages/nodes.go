@@ -1,0 +1,50 @@
+package stages
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+)
+
+func missingNodes(s *cluster.Snapshot, verdicts []csr.Verdict) string {
+	if !s.Live() && s.States[cluster.KindNode] != cluster.Fresh {
+		return ""
+	}
+	if s.Live() && !s.Current(cluster.KindNode, cluster.KindCSR) {
+		return "nodes and CSRs to be readable"
+	}
+	if lacking := s.Lacking((*cluster.Node).Ready); len(lacking) > 0 {
+		return strings.Join(lacking, ", ") + " to be Ready"
+	}
+	for _, v := range verdicts {
+		node := s.Node(v.Node)
+		switch {
+		case v.Action == csr.Approve, v.Reason == csr.CannotSee:
+			return fmt.Sprintf("the %s CSR of %s", v.Type(), v.Node)
+		case v.CSR.Serving && v.Action != csr.Ignore && node != nil && s.Expects(node):
+			return "the serving certificate of " + v.Node
+		}
+	}
+	return ""
+}
+
+// Expectation says in words which nodes nodes-ready waits for.
+func Expectation(s *cluster.Snapshot) string {
+	parts := []string{"the control plane"}
+	if n := s.Install.ControlPlane; n > 0 {
+		parts[0] = text.Count(n, "control-plane node")
+	}
+	if n := s.WorkersExpected(); n > 0 {
+		parts = append(parts, text.Count(n, "worker"))
+	}
+	if names := s.NamedNodes(); len(names) > 0 {
+		parts = append(parts, text.List(names))
+	}
+	if len(parts) == 1 {
+		return parts[0] + "; no worker is expected (--workers N waits for some)"
+	}
+	return strings.Join(parts, " and ")
+}

@@ -1,0 +1,150 @@
+package watchdog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/neterr"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+)
+
+// A throttle bounds the approvals under way. A failure drops it to one at a time, after a pause;
+// each success then allows one more.
+type throttle struct {
+	running, limit int
+	notBefore      time.Time
+	pauses         *backoff.ExponentialBackOff
+	// complained is when a failure was last reported.
+	complained time.Time
+}
+
+func newThrottle() throttle {
+	return throttle{limit: mostInFlight, pauses: backoff.NewExponentialBackOff(
+		backoff.WithInitialInterval(200*time.Millisecond), backoff.WithMultiplier(2), backoff.WithRandomizationFactor(0.2),
+		backoff.WithMaxInterval(1500*time.Millisecond), backoff.WithMaxElapsedTime(0))}
+}
+
+func (t *throttle) reset() {
+	t.limit, t.notBefore = mostInFlight, time.Time{}
+	t.pauses.Reset()
+}
+
+func (t *throttle) succeeded() {
+	t.limit = min(t.limit+1, mostInFlight)
+	t.pauses.Reset()
+}
+
+func (t *throttle) failed(err error, now time.Time) {
+	if t.limit = 1; now.Before(t.notBefore) {
+		return // one pause for all that were under way
+	}
+	asked, _ := apierrors.SuggestsClientDelay(err)
+	t.notBefore = now.Add(max(t.pauses.NextBackOff(), min(time.Duration(asked)*time.Second, 30*time.Second)))
+}
+
+var errNodeSpoke = errors.New("the node's Lease has changed")
+
+// dispatch starts as many of the queued approvals as the throttle allows. The caller holds mu.
+func (a *approver) dispatch(ctx context.Context) {
+	for len(a.queue) > 0 && a.throttle.running < a.throttle.limit && !time.Now().Before(a.throttle.notBefore) && ctx.Err() == nil {
+		v, session := a.queue[0], a.session
+		sent := &sending{revision: v.CSR.Revision}
+		a.queue, a.sent[v.CSR.UID] = a.queue[1:], sent
+		a.throttle.running++
+		lease, rejoins := a.leases[v.Node]
+		a.jobs.Go(func() {
+			err := approve(ctx, session, v, lease, rejoins && !v.CSR.Serving)
+			a.mu.Lock()
+			defer a.mu.Unlock()
+			a.throttle.running--
+			a.finished(v, sent, session, err)
+			a.dispatch(ctx)
+		})
+	}
+}
+
+func approve(ctx context.Context, session *live.Session, v csr.Verdict, lease cluster.Lease, rejoins bool) error {
+	if rejoins {
+		if now, ok := session.Leases(ctx, []string{v.Node})[v.Node]; !ok || !now.Renewed.Equal(lease.Renewed) {
+			return errNodeSpoke
+		}
+	}
+	ctx, cancel := lingering(ctx)
+	defer cancel()
+	return session.Approve(ctx, v.CSR.Original, v.Detail)
+}
+
+// lingering ends a second after ctx, so that a write on the wire at shutdown still reaches the journal.
+func lingering(ctx context.Context) (context.Context, func()) {
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	release := context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, cancel) })
+	return longer, func() {
+		release()
+		cancel()
+	}
+}
+
+func (a *approver) finished(v csr.Verdict, sent *sending, session *live.Session, err error) {
+	now := time.Now()
+	if a.lastDone = now; err == nil {
+		a.throttle.succeeded()
+		a.unannounced = append(a.unannounced, v)
+		a.tell(Event{
+			Type: event.CSRApproved, CSR: v.CSR.Name, Node: v.Node, Signer: v.Type(), Reason: string(v.Reason),
+			Message: fmt.Sprintf("approved %s CSR %s for %s", v.Type(), v.CSR.Name, v.Node),
+		}, session.ClusterID)
+		return
+	}
+	// It stays counted until its retry, as it may have gone through. The wait lets others go first.
+	sent.retry = now.Add(2 * time.Second)
+	a.wake.raise()
+	status, answered := errors.AsType[*apierrors.StatusError](err)
+	switch {
+	case errors.Is(err, errNodeSpoke):
+		a.leases, a.queue = nil, nil
+	case apierrors.IsConflict(err), apierrors.IsNotFound(err):
+		// Another approver was quicker.
+	default:
+		a.throttle.failed(err, now)
+		// A lost connection is reported as an outage, and 429 is the server's ordinary way to say "slower".
+		if answered && status.ErrStatus.Code != http.StatusTooManyRequests && now.Sub(a.throttle.complained) > 5*time.Minute {
+			a.throttle.complained = now
+			a.tell(Event{
+				Type: event.Heartbeat, Topic: event.TopicAPI, Level: event.Warning, CSR: v.CSR.Name,
+				Message: fmt.Sprintf("cannot approve %s, and will go on trying: %s", v.CSR.Name, neterr.Describe(err)),
+			}, session.ClusterID)
+		}
+	}
+}
+
+// announce leaves Kubernetes Events once a burst is over: one for each approval, or for a large
+// burst one in all, so that the record does not double the load.
+func (a *approver) announce(ctx context.Context) {
+	const most = 20
+	done, session := a.unannounced, a.session
+	if a.unannounced = nil; len(done) == 0 {
+		return
+	}
+	a.jobs.Go(func() {
+		announcing, cancel := lingering(ctx)
+		defer cancel()
+		for _, v := range done {
+			message := fmt.Sprintf("approved the %s CSR of %s: %s", v.Type(), v.Node, v.Detail)
+			if len(done) > most {
+				session.AnnounceApproval(announcing, v.CSR, message+", and "+text.Count(len(done)-1, "more CSR"))
+				return
+			}
+			session.AnnounceApproval(announcing, v.CSR, message)
+		}
+	})
+}

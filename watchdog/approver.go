@@ -1,0 +1,186 @@
+package watchdog
+
+import (
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
+)
+
+const (
+	mostInFlight = 32
+	leaseMaxAge  = 30 * time.Second
+)
+
+// orders are what the approver needs from the loop.
+type orders struct {
+	settings cluster.Settings
+	install  cluster.Install
+	dryRun   bool
+}
+
+// The approver has its own goroutines and limits, so that no probe, hook or diagnosis delays a node.
+type approver struct {
+	wake signal
+	tell func(e Event, clusterID string)
+	jobs sync.WaitGroup
+
+	// mu is held from taking a snapshot to publishing its queue: an approval that started in
+	// between would not be counted against the cap.
+	mu      sync.Mutex
+	orders  *orders
+	session *live.Session
+	queue   []csr.Verdict
+	// sent maps the UID of each request that must not be sent again yet to what became of it.
+	sent     map[string]*sending
+	leases   map[string]cluster.Lease
+	reading  bool
+	throttle throttle
+	// unannounced are the approvals that have no Kubernetes Event yet.
+	unannounced []csr.Verdict
+	lastDone    time.Time
+}
+
+type sending struct {
+	revision uint64
+	// retry is zero while the approval is under way, and when it has succeeded.
+	retry time.Time
+}
+
+func newApprover(tell func(Event, string)) *approver {
+	return &approver{wake: newSignal(), tell: tell, sent: map[string]*sending{}, throttle: newThrottle()}
+}
+
+func (a *approver) instruct(o orders) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.orders == nil || !reflect.DeepEqual(*a.orders, o) {
+		a.orders, a.queue = &o, nil
+		a.wake.raise()
+	}
+}
+
+// facts lets the loop reach the approver's own verdicts.
+func (a *approver) facts() (inFlight map[string]bool, leases map[string]cluster.Lease) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	inFlight = map[string]bool{}
+	for uid, s := range a.sent {
+		inFlight[uid] = s.retry.IsZero()
+	}
+	return inFlight, a.leases
+}
+
+func (a *approver) run(ctx context.Context, mirror *live.Mirror) {
+	for ctx.Err() == nil {
+		began := time.Now()
+		busy, next := a.pass(ctx, mirror)
+		cost := time.Since(began)
+		if busy {
+			// In a burst every answer wakes us, and the queue already holds the work.
+			time.Sleep(min(20*cost, 50*time.Millisecond))
+		}
+		select {
+		case <-ctx.Done():
+		case <-a.wake:
+		case <-time.After(next):
+		}
+	}
+	a.jobs.Wait()
+	a.announce(ctx)
+	a.jobs.Wait()
+}
+
+// pass decides every pending request anew, and says when time alone could change something.
+func (a *approver) pass(ctx context.Context, mirror *live.Mirror) (busy bool, next time.Duration) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	s, session := mirror.Snapshot(csr.Kinds...)
+	if a.queue = nil; session == nil || a.orders == nil {
+		return false, time.Hour
+	}
+	if a.session == nil || a.session.ClusterID != session.ClusterID {
+		a.sent, a.leases, a.unannounced = map[string]*sending{}, nil, nil
+	}
+	if a.session != session {
+		a.session = session
+		a.throttle.reset()
+	}
+	s.Settings, s.Install, s.Leases = a.orders.settings, a.orders.install, a.leases
+	book := ledger.Parse(s.Ledger)
+	verdicts := csr.Decide(s, csr.Facts{Grants: book.Granted(s.Now), InFlight: a.stillSent(s)})
+	a.readLeases(ctx, s, verdicts)
+	a.queue = approvable(s, book, a.orders.dryRun, verdicts)
+	a.dispatch(ctx)
+	if len(a.queue)+a.throttle.running == 0 && time.Since(a.lastDone) > time.Second {
+		a.announce(ctx)
+	}
+	switch {
+	case len(a.queue)+len(a.sent)+len(a.unannounced) > 0:
+		next = 250 * time.Millisecond
+	case len(verdicts) > 0:
+		next = 5 * time.Second
+	default:
+		next = time.Hour
+	}
+	return len(a.queue) > 0 || len(verdicts) > 100, next
+}
+
+// approvable is the last gate. A ledger that cannot be read may say "paused".
+func approvable(s *cluster.Snapshot, book ledger.Ledger, dryRun bool, verdicts []csr.Verdict) []csr.Verdict {
+	if dryRun || book.Paused || s.States[cluster.KindLedger] != cluster.Fresh {
+		return nil
+	}
+	return cluster.Where(verdicts, func(v csr.Verdict) bool { return v.Action == csr.Approve })
+}
+
+// stillSent forgets the requests that the snapshot has caught up with, or whose retry is due.
+func (a *approver) stillSent(s *cluster.Snapshot) map[string]bool {
+	kept, now := make(map[string]bool, len(a.sent)), time.Now()
+	for i := 0; len(a.sent) > 0 && i < len(s.CSRs); i++ {
+		c := s.CSRs[i]
+		if sent := a.sent[c.UID]; sent != nil && c.Pending() && (sent.retry.IsZero() || now.Before(sent.retry) && sent.revision == c.Revision) {
+			kept[c.UID] = true
+		}
+	}
+	maps.DeleteFunc(a.sent, func(uid string, _ *sending) bool { return !kept[uid] })
+	return kept
+}
+
+// readLeases keeps a recent reading for each node whose name is asked for again.
+func (a *approver) readLeases(ctx context.Context, s *cluster.Snapshot, verdicts []csr.Verdict) {
+	wanted := csr.NeedLeases(s, verdicts)
+	if a.reading || len(wanted) == 0 && len(a.leases) == 0 || len(wanted) == len(a.leases) && !slices.ContainsFunc(wanted, func(node string) bool {
+		return s.Now.Sub(a.leases[node].Read) > leaseMaxAge
+	}) {
+		return
+	}
+	a.reading = true
+	session := a.session
+	a.jobs.Go(func() {
+		leases := session.Leases(ctx, wanted)
+		if len(leases) < len(wanted) {
+			sleep(ctx, 2*time.Second)
+		}
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if a.reading = false; a.session.ClusterID == session.ClusterID {
+			a.leases = leases
+		}
+		a.wake.raise()
+	})
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}

@@ -1,0 +1,205 @@
+package watchdog
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/installdir"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/server"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/status"
+	"github.com/ocp-watchdog/ocp-watchdog/remediations"
+)
+
+// The loop's goroutine owns every field but those that say otherwise. Whatever may block runs as a
+// job and comes back through the inbox.
+type loop struct {
+	Options
+	// config is replaced, never changed, so that jobs can keep reading theirs.
+	config   *Config
+	began    time.Time
+	mirror   *live.Mirror
+	approver *approver
+	install  installdir.Reader
+	out      *outlet
+	metrics  *server.Counters
+	state    *clusterState
+	notices  notices
+	beatAt   time.Time
+
+	jobs   sync.WaitGroup
+	wake   signal
+	inbox  inbox
+	latest atomic.Pointer[turn]
+}
+
+// A turn is the loop's last picture, for other goroutines. next closes when there is a newer one.
+type turn struct {
+	picture Status
+	at      time.Time
+	next    chan struct{}
+}
+
+func newLoop(o Options) *loop {
+	l := &loop{Options: o, config: new(o.Config), began: time.Now(), wake: newSignal(), metrics: server.NewCounters(), notices: notices{}}
+	l.install.Dir = o.Dir
+	l.approver = newApprover(func(e Event, clusterID string) { l.post(func() { l.emitFor(clusterID, e) }) })
+	l.mirror = live.NewMirror(live.TargetOf(l.config), &live.Clock{Wall: o.wall}, func(kind cluster.Kind) {
+		if kind == "" || slices.Contains(csr.Kinds, kind) {
+			l.approver.wake.raise()
+		}
+		l.wake.raise()
+	})
+	l.latest.Store(&turn{next: make(chan struct{})})
+	return l
+}
+
+func (l *loop) run(parent context.Context) (Result, error) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	defer cancel()
+	closeServers, err := server.Start(l.config, l.metrics, l.picture)
+	if err != nil {
+		return Result{ExitCode: ExitFailure}, err
+	}
+	defer closeServers()
+	l.out = newOutlet(l.OnEvent, l.OnStatus)
+	l.follow("")
+	l.greet()
+	l.jobs.Go(func() { l.approver.run(ctx, l.mirror) })
+	// The mirror outlives the jobs: an action that is under way still needs its session.
+	mirrorCtx, stopMirror := context.WithCancel(context.WithoutCancel(ctx))
+	var mirror sync.WaitGroup
+	mirror.Go(func() { l.mirror.Run(mirrorCtx) })
+
+	a, stop := l.turns(ctx, parent)
+	cancel()
+	l.jobs.Wait()
+	stopMirror()
+	mirror.Wait()
+	l.inbox.drain()
+	result := l.finish(a, stop)
+	l.out.close()
+	return result, nil
+}
+
+// turns runs the loop until there is a reason to stop.
+func (l *loop) turns(ctx, parent context.Context) (*status.Assessment, *Stop) {
+	for {
+		began := time.Now()
+		a := l.turn(ctx, began)
+		if stop := l.reasonToStop(parent, a, began); stop != nil {
+			return a, stop
+		}
+		// A turn costs as much as the cluster is large, so its share of a core is what is bounded:
+		// a few percent while things change, a fraction of one while they do not.
+		cost := time.Since(began)
+		rest, tick := min(max(50*time.Millisecond, 25*cost), time.Second), min(max(500*time.Millisecond, 400*cost), 5*time.Second)
+		if l.config.Timeout > 0 {
+			tick = min(tick, max(time.Until(l.began.Add(l.config.Timeout)), 0))
+		}
+		select {
+		case <-parent.Done():
+		case load := <-l.Reload:
+			l.reload(load)
+		case <-time.After(tick):
+		case <-l.wake:
+			select {
+			case <-time.After(rest - time.Since(began)):
+			case <-parent.Done():
+			}
+		}
+	}
+}
+
+func (l *loop) turn(ctx context.Context, now time.Time) *status.Assessment {
+	l.inbox.drain()
+	inFlight, leases := l.approver.facts()
+	s, session := l.mirror.Snapshot()
+	l.follow(s.ClusterID)
+	var err error
+	s.Install, err = l.install.Read()
+	l.noteInstall(err, now)
+	s.Settings, s.Leases = l.config.Settings(), leases
+	l.approver.instruct(orders{s.Settings, s.Install, l.config.DryRun})
+	st := l.state
+	st.recall(s)
+
+	a := status.Assess(s, status.Memory{Progress: st.progress, StableFor: l.config.StableFor, Steady: now, InFlight: inFlight})
+	l.probe(ctx, a, session, now)
+	l.reportAPI(s, now)
+	l.reportStage(a)
+	l.reportChanges(a, now)
+	plans := l.remedy(ctx, a, session, now)
+	l.callHooks(ctx, a, now)
+
+	picture := l.draw(a, plans)
+	l.heartbeat(&picture, now)
+	l.record()
+	close(l.latest.Swap(&turn{picture, now, make(chan struct{})}).next)
+	l.out.status(picture)
+	return a
+}
+
+func (l *loop) draw(a *status.Assessment, plans []remediations.Plan) Status {
+	p := a.Draw(l.wall(), l.config.DryRun)
+	p.Running, p.Spans, p.Remedies = true, l.state.tally.Spans(), plans
+	p.Recent = append(p.Recent, l.state.recent...)
+	return p
+}
+
+// picture is called by the servers. With fresh, it gives the loop a moment to take another turn.
+func (l *loop) picture(fresh bool) (Status, time.Duration) {
+	if fresh {
+		next := l.latest.Load().next
+		l.wake.raise()
+		select {
+		case <-next:
+		case <-time.After(2 * time.Second):
+		}
+	}
+	t := l.latest.Load()
+	return t.picture, time.Since(t.at)
+}
+
+// job runs work off the loop. What it returns is run on the loop, unless the cluster has changed.
+func (l *loop) job(work func() (then func())) {
+	st := l.state
+	l.jobs.Go(func() {
+		then := work()
+		l.post(func() {
+			if l.state == st {
+				then()
+			}
+		})
+	})
+}
+
+func (l *loop) post(f func()) {
+	l.inbox.put(f)
+	l.wake.raise()
+}
+
+func (l *loop) reload(load func() (Config, error)) {
+	next, err := load()
+	if err == nil {
+		err = next.Validate(diagnosis.IDs())
+	}
+	old := l.config
+	if err == nil && (live.TargetOf(&next) != live.TargetOf(old) || next.Dir != old.Dir || next.StatePath() != old.StatePath() || next.Listen != old.Listen) {
+		err = errors.New("dir, kubeconfig, context, resolver, stateDir and listen need a restart")
+	}
+	if err != nil {
+		l.emit(Event{Type: event.Heartbeat, Topic: event.TopicConfig, Level: event.Error, Message: "the old settings stay: " + err.Error()})
+		return
+	}
+	l.config, l.beatAt = &next, time.Time{}
+	l.emit(Event{Type: event.Heartbeat, Topic: event.TopicConfig, Message: "settings reloaded"})
+}

@@ -1,0 +1,85 @@
+package watchdog
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/probe"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/status"
+)
+
+// probes schedules what cannot be watched: the probes from this host, and the metrics API.
+type probes struct {
+	last    cluster.Probes
+	running bool
+	at      time.Time
+	// subject sums up what the last round looked at; a change calls for a new round at once.
+	subject string
+	// outdated is set until that round is in.
+	outdated   bool
+	outdatedAt time.Time
+
+	metrics   *cluster.Snapshot
+	kubelets  []cluster.Probe
+	measuring bool
+	measured  time.Time
+}
+
+func (p *probes) recall(s *cluster.Snapshot) {
+	s.Probes = p.last
+	if p.metrics != nil {
+		s.Metrics, s.Probes.Kubelets = p.metrics.Metrics, p.kubelets
+		if state := p.metrics.States[cluster.KindMetrics]; state == cluster.Fresh {
+			s.States[cluster.KindMetrics] = state
+		}
+	}
+}
+
+func subjectOf(a *status.Assessment) string {
+	s := a.Snapshot
+	subject := fmt.Sprint(s.API.URL, s.Blind(), s.Domain(), s.AppsDomain(), a.Report.Stage, diagnosis.RoutesFailing(s))
+	for _, p := range s.Routers() {
+		subject += fmt.Sprint(p.UID, p.Node, p.Ready, p.Deleting)
+	}
+	return subject
+}
+
+func (l *loop) probe(ctx context.Context, a *status.Assessment, session *live.Session, now time.Time) {
+	p, c, s := &l.state.probes, l.config, a.Snapshot
+	subject, age := subjectOf(a), now.Sub(p.at)
+	if subject != p.subject && !p.outdated {
+		p.outdated, p.outdatedAt = true, now
+	}
+	// Routers that never hold still must not keep every finding from being told.
+	p.outdated = p.outdated && now.Sub(p.outdatedAt) < 2*c.Probes.Timeout+time.Second
+	if !p.running && (age >= c.Probes.Interval || subject != p.subject && age >= 250*time.Millisecond) {
+		p.running, p.at, p.subject = true, now, subject
+		l.job(func() func() {
+			round := probe.Run(ctx, c, s)
+			return func() {
+				if p.running = false; ctx.Err() == nil {
+					p.last, p.outdated = round, false
+				}
+			}
+		})
+	}
+	// These are API requests, of which an idle watchdog makes few.
+	if session != nil && !p.measuring && s.Listed(cluster.KindNode) && now.Sub(p.measured) >= max(4*c.Probes.Interval, 30*time.Second) {
+		p.measuring, p.measured = true, now
+		l.job(func() func() {
+			metrics := session.Metrics(ctx)
+			metrics.Nodes = s.Nodes
+			kubelets := session.Kubelets(ctx, cluster.Names(diagnosis.Unmeasured(metrics)), c.Probes.Timeout)
+			metrics.Nodes = nil
+			return func() {
+				if p.measuring = false; ctx.Err() == nil {
+					p.metrics, p.kubelets = metrics, kubelets
+				}
+			}
+		})
+	}
+}
