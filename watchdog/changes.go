@@ -108,6 +108,8 @@ func transition(c, old cluster.Condition) string {
 		return "became " + string(c.Type)
 	case c.Status == cluster.False && old.Status == cluster.True:
 		return "is no longer " + string(c.Type)
+	case c.Status == cluster.False && old.Status == cluster.False:
+		return "is still not " + string(c.Type)
 	case c.Status == cluster.False:
 		return "is not " + string(c.Type)
 	}
@@ -124,7 +126,7 @@ func (c *changes) ofNodes(s *cluster.Snapshot) []Event {
 			c.nodes[n.Name] = state
 			events = append(events, Event{
 				Type: event.Heartbeat, Topic: event.TopicNode, Node: n.Name, State: string(state), Addresses: n.Addresses,
-				Message: fmt.Sprintf("%s %s is %s", status.Role(n), n.Name, state),
+				Message: fmt.Sprintf("node %s is %s", n.Name, state),
 			})
 		}
 	}

@@ -26,8 +26,6 @@ type notice struct {
 	since time.Time
 }
 
-func (n notices) standing(subject string) bool { return n[subject].state != "" }
-
 // changed records a subject's state, where "" is "nothing to say", and reports whether it is new.
 func (n notices) changed(subject, state string) bool {
 	if n[subject].state == state {

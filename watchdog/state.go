@@ -142,7 +142,7 @@ func (l *loop) record() {
 		e.Message = "this run keeps no journal and calls no hook: " + st.unreadable.Error()
 	case st.unwritten != nil:
 		e.Message = "the journal cannot be written, so events wait in memory and hooks wait too: " + st.unwritten.Error()
-	case l.notices.standing("journal"):
+	default:
 		e.Level, e.Message = "", "the journal is being written again"
 	}
 	if l.notices.changed("journal", string(e.Level)) {

@@ -1,0 +1,60 @@
+PREFIX ?= /usr/local
+ARCH ?= amd64
+VERSION ?= $(or $(patsubst v%,%,$(shell git describe --tags --exact-match 2>/dev/null)),0.0.$(or $(shell git rev-list --count HEAD 2>/dev/null),0))
+COMMIT ?= $(or $(shell git rev-parse --short=12 HEAD 2>/dev/null),unknown)
+
+KUBERNETES := 1.34.3
+OLD_KUBERNETES := 1.25.3
+LINTER := .tools/golangci-lint
+NFPM := .tools/nfpm
+
+export GOFLAGS += -trimpath
+LDFLAGS := -s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)
+GO_BUILD := CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)'
+# The race detector needs a C compiler.
+RACE ?= $(if $(shell command -v $$(go env CC)),-race)
+CONTROL_PLANE := KUBEBUILDER_ASSETS=$${KUBEBUILDER_ASSETS:-$$(hack/control-plane.sh $(KUBERNETES))} && export KUBEBUILDER_ASSETS
+
+.PHONY: build demo lab test lint bench dist install clean
+
+build:
+	$(GO_BUILD) -o bin/ocp-watchdog ./cmd/ocp-watchdog
+
+demo lab: build
+	@$(GO_BUILD) -o bin/demo ./test/demo
+	@$(CONTROL_PLANE) && exec bin/demo $(if $(filter lab,$@),-alone)
+
+# One package at a time: each end-to-end test has an API server of its own.
+test:
+	$(CONTROL_PLANE) && \
+	OLD_KUBEBUILDER_ASSETS=$${OLD_KUBEBUILDER_ASSETS:-$$(hack/control-plane.sh $(OLD_KUBERNETES))} && export OLD_KUBEBUILDER_ASSETS && \
+	CGO_ENABLED=$(if $(RACE),1,0) go test $(RACE) -count=1 -p 1 -parallel 3 -timeout 60m $(TESTFLAGS) $(or $(PKG),./...)
+
+lint: $(LINTER)
+	go vet ./...
+	$(LINTER) run ./...
+
+bench: build
+	@$(GO_BUILD) -o bin/bench ./test/bench
+	@tools=$$(hack/control-plane.sh $(KUBERNETES) openshift-cli) && PATH=$$tools:$$PATH KUBEBUILDER_ASSETS=$${KUBEBUILDER_ASSETS:-$$tools} bin/bench $(BENCHFLAGS)
+
+# ARCH may list several: make dist ARCH="amd64 arm64 ppc64le s390x"
+dist: build $(NFPM)
+	rm -rf dist
+	for arch in $(ARCH); do \
+		GOARCH=$$arch $(GO_BUILD) -o dist/$$arch/ocp-watchdog ./cmd/ocp-watchdog && \
+		packaging/package.sh $$arch $(VERSION) || exit; \
+	done
+	cd dist && sha256sum *.deb *.rpm *.tar.gz > SHA256SUMS
+
+install: build
+	packaging/install.sh bin/ocp-watchdog '$(DESTDIR)' '$(PREFIX)'
+
+clean:
+	rm -rf bin dist demo
+
+$(LINTER):
+	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+
+$(NFPM):
+	GOBIN=$(CURDIR)/.tools go install github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.45.2
