@@ -31,6 +31,9 @@ func (p *pass) admit(v Verdict) Verdict {
 	if closes, ok := windowEnd(p.Snapshot); ok && !p.Now.Before(closes) {
 		return v.hold(WindowClosed, "the install finished and the join window closed at %s", closes.Format(time.RFC3339))
 	}
+	if p.Settings.Workers != nil && p.Install.ControlPlane == 0 && !p.Current(cluster.KindInfrastructure) {
+		return v.with(Wait, CannotSee, "the control plane's size cannot be read, so the cap is unknown")
+	}
 	if limit := nodeCap(p.Snapshot); !p.admitted[v.Node] && len(p.admitted) >= limit {
 		return v.hold(CapReached, "the cap of %s is reached (--workers or csr.maxNodes)", text.Count(limit, "node"))
 	}

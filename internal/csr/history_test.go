@@ -1,0 +1,211 @@
+package csr_test
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
+)
+
+// These are defaults: the command line is parsed later.
+func init() {
+	_ = flag.Set("rapid.checks", "10000")
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.nofailfile", "true")
+}
+
+// A history is machines asking for certificates while approvals, joins and faults go on around them.
+type history struct {
+	*scene
+	// flawed marks the requests that were made wrong on purpose; the oracle does not parse them.
+	flawed map[*cluster.CSR]bool
+	// heard is the truth behind the Leases.
+	heard  map[string]time.Time
+	closes time.Time
+	limit  int
+}
+
+var (
+	names = rapid.SampledFrom([]string{"worker-0", "worker-1", "master-1", "stranger", "worker-2", "worker-3"})
+	waits = rapid.SampledFrom([]time.Duration{5 * time.Minute, time.Second, 4 * time.Minute, time.Hour})
+	kinds = rapid.SampledFrom([]cluster.Kind{cluster.KindNode, cluster.KindCSR, cluster.KindVersion, cluster.KindInfrastructure, cluster.KindNetwork})
+	doubt = rapid.SampledFrom([]cluster.State{cluster.Stale, cluster.Unknown, cluster.Partial, cluster.Forbidden})
+	flaws = rapid.SampledFrom([]func(*cluster.CSR){
+		func(c *cluster.CSR) { c.Username = "system:node:master-0" },
+		func(c *cluster.CSR) { c.Groups = nil },
+		func(c *cluster.CSR) { c.Usages = append(c.Usages, "cert sign") },
+		func(c *cluster.CSR) { c.Request.Organizations = []string{"system:masters"} },
+		func(c *cluster.CSR) { c.Request.OtherNames = true },
+		func(c *cluster.CSR) { c.Request.DNSNames = append(c.Request.DNSNames, "api."+domain) },
+		func(c *cluster.CSR) { c.Request.IPs = append(c.Request.IPs, "192.0.2.10") },
+	})
+	steps = rapid.SampledFrom(strings.Fields("ask join ask wait serve silence ask flaw blur clear finish grant rejoin revive"))
+)
+
+func newHistory(t *rapid.T) *history {
+	h := &history{scene: newScene(), flawed: map[*cluster.CSR]bool{}, heard: map[string]time.Time{}}
+	workers := rapid.IntRange(0, 4).Draw(t, "workers")
+	if h.limit = 3 + workers; rapid.Bool().Draw(t, "by --workers") {
+		h.Settings.Workers = &workers
+	} else {
+		h.Settings.MaxNodes = h.limit
+	}
+	h.Settings.Nodes = rapid.SampledFrom([][]string{nil, {"worker-*"}, {"worker-*", "worker-1", "master-1"}}).Draw(t, "--node")
+	h.Settings.RejoinSilent = rapid.Bool().Draw(t, "silent-nodes")
+	return h
+}
+
+func (h *history) step(t *rapid.T) {
+	h.Now = h.Now.Add(time.Second)
+	step, name := steps.Draw(t, "step"), names.Draw(t, "name")
+	ask := func(c *cluster.CSR) *cluster.CSR {
+		c.Created = h.Now
+		return c
+	}
+	switch node := h.Node(name); step {
+	case "ask":
+		ask(h.client(name))
+	case "serve":
+		ask(h.serving(name, name))
+	case "flaw":
+		var c *cluster.CSR
+		if node == nil {
+			c = h.client(name)
+		} else {
+			c = h.serving(name, name)
+			node.Addresses = append(node.Addresses, "api."+domain, "192.0.2.10")
+		}
+		flaws.Draw(t, "flaw")(ask(c))
+		h.flawed[c] = true
+	case "join":
+		h.join()
+	case "wait":
+		h.Now = h.Now.Add(waits.Draw(t, "wait"))
+	case "silence", "rejoin":
+		if node != nil && node.Ready() {
+			h.heard[name] = h.Now
+			h.silence(name, 0)
+		}
+		if step == "rejoin" {
+			h.Now = h.Now.Add(waits.Draw(t, "wait"))
+			ask(h.client(name))
+		}
+	case "revive":
+		if node != nil {
+			node.Conditions[0].Status = cluster.True
+			delete(h.heard, name)
+		}
+	case "blur":
+		h.States[kinds.Draw(t, "kind")] = doubt.Draw(t, "state")
+	case "clear":
+		for kind := range h.States {
+			h.States[kind] = cluster.Fresh
+		}
+	case "finish":
+		if h.closes.IsZero() {
+			h.finished(55 * time.Minute)
+			h.closes = h.Now.Add(5 * time.Minute)
+		}
+	case "grant":
+		h.Grants = []string{name}
+	}
+	for name, at := range h.heard {
+		h.Leases[name] = cluster.Lease{Renewed: at, Read: h.Now}
+	}
+}
+
+func nameIn(c *cluster.CSR) string { return strings.TrimPrefix(c.Request.CommonName, "system:node:") }
+
+// join lets the snapshot catch up: earlier approvals become Nodes, and those in flight show.
+func (h *history) join() {
+	for _, c := range h.CSRs {
+		if c.Approved && h.Node(nameIn(c)) == nil {
+			h.node(nameIn(c), fmt.Sprint("192.0.2.", 100+len(h.Nodes))).Created = h.Now
+		}
+		c.Approved = c.Approved || h.InFlight[c.UID]
+	}
+	clear(h.InFlight)
+}
+
+// judge is the oracle: the policy as the docs word it, over the history's own record. It returns
+// the ground on which the request may be approved, or "".
+func (h *history) judge(c *cluster.CSR) string {
+	name := nameIn(c)
+	node := h.Node(name)
+	fresh := func(kinds ...cluster.Kind) bool {
+		return !slices.ContainsFunc(kinds, func(k cluster.Kind) bool { return h.States[k] != cluster.Fresh })
+	}
+	taken := map[string]bool{name: true}
+	for _, n := range h.Nodes {
+		taken[n.Name] = true
+	}
+	known := node != nil
+	for _, other := range h.CSRs {
+		// A kubelet waits only for its newest request, even one with a name that it may not have.
+		wellFormed := !h.flawed[other] || other.Serving && len(other.Request.DNSNames)+len(other.Request.IPs) > 1
+		if nameIn(other) == name && other.Serving == c.Serving && wellFormed && other.Created.After(c.Created) {
+			return ""
+		}
+		if !other.Serving && (other.Approved || h.InFlight[other.UID]) {
+			taken[nameIn(other)], known = true, known || nameIn(other) == name
+		}
+	}
+	heard, silent := h.heard[name]
+	switch {
+	case h.flawed[c], !fresh(cluster.KindNode, cluster.KindCSR):
+	case c.Serving:
+		if node != nil && fresh(cluster.KindInfrastructure, cluster.KindNetwork) {
+			return "serving"
+		}
+	case node != nil && (!silent || h.Now.Sub(heard) < 5*time.Minute || !c.Created.After(heard)):
+	case slices.Contains(h.Grants, name), slices.Contains(h.Settings.Nodes, name):
+		return "by name"
+	case node != nil && h.Settings.RejoinSilent:
+		return "silent node"
+	case name == "master-1", name == "stranger" && h.Settings.Nodes != nil:
+	case !fresh(cluster.KindVersion), !h.closes.IsZero() && !h.Now.Before(h.closes):
+	case h.Settings.Workers != nil && !fresh(cluster.KindInfrastructure):
+	case known || len(taken) <= h.limit:
+		return "in the window"
+	}
+	return ""
+}
+
+func TestNoApprovalOutsideThePolicy(t *testing.T) {
+	histories, seen := 0, map[csr.Reason]int{}
+	rapid.Check(t, func(t *rapid.T) {
+		h, met := newHistory(t), map[csr.Reason]bool{}
+		for range 20 {
+			h.step(t)
+			if !rapid.Bool().Draw(t, "decide") {
+				continue
+			}
+			for _, v := range h.decide() {
+				ground := h.judge(v.CSR)
+				if (v.Action == csr.Approve) != (ground != "") {
+					t.Fatalf("%s of %s: got %s, %s; the oracle's ground is %q", v.Type(), v.Node, v.Action, v.Reason, ground)
+				}
+				met[v.Reason], h.InFlight[v.CSR.UID] = true, v.Action == csr.Approve
+			}
+		}
+		histories++
+		for reason := range met {
+			seen[reason]++
+		}
+	})
+	for _, reason := range []csr.Reason{
+		csr.InWindow, csr.Named, csr.Granted, csr.OwnAddress, csr.SilentNodes, csr.CapReached, csr.WindowClosed, csr.NotListed,
+		csr.Superseded, csr.NodeAlive, csr.BeforeSilence, csr.ControlPlane, csr.ReservedAddress, csr.WrongRequester, csr.CannotSee,
+	} {
+		if n := seen[reason]; n < histories/200 {
+			t.Errorf("%s came up in only %d of %d histories", reason, n, histories)
+		}
+	}
+}

@@ -1,0 +1,70 @@
+package csr_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
+)
+
+func TestOnlyTheNewestCounts(t *testing.T) {
+	check(t, firstRequest, []rule{
+		{"an older one", func(s *scene, c *cluster.CSR) { s.client("worker-0").Created = c.Created.Add(-time.Second) }, csr.Approve, csr.InWindow},
+		{"a newer one", func(s *scene, c *cluster.CSR) { s.client("worker-0").Created = noon }, csr.Ignore, csr.Superseded},
+		{"a later one in the same second", func(s *scene, c *cluster.CSR) { s.client("worker-0") }, csr.Ignore, csr.Superseded},
+		{"a newer, approved one", func(s *scene, c *cluster.CSR) { s.client("worker-0").Approved = true }, csr.Ignore, csr.Superseded},
+		{"a newer, denied one", func(s *scene, c *cluster.CSR) { s.client("worker-0").Refused = true }, csr.Ignore, csr.Superseded},
+		{"a newer one in flight", func(s *scene, c *cluster.CSR) { s.InFlight[s.client("worker-0").UID] = true }, csr.Ignore, csr.Superseded},
+		{"a newer, invalid one", func(s *scene, c *cluster.CSR) { s.client("worker-0").Usages = nil }, csr.Approve, csr.InWindow},
+		{"a newer one for the other signer", func(s *scene, c *cluster.CSR) { s.serving("worker-0", "worker-0") }, csr.Approve, csr.InWindow},
+	})
+}
+
+func TestRenewalsAreOnlyReported(t *testing.T) {
+	check(t, func(s *scene) *cluster.CSR {
+		c := s.renewal("master-0")
+		c.Created = noon.Add(-5 * time.Minute)
+		return c
+	}, []rule{
+		{"overdue", nil, csr.Hold, csr.Renewal},
+		{"young", func(s *scene, c *cluster.CSR) { c.Created = c.Created.Add(time.Second) }, csr.Wait, csr.Renewal},
+		{"granted", func(s *scene, c *cluster.CSR) { s.Grants = []string{"master-0"} }, csr.Hold, csr.Renewal},
+		{"its Node is gone", func(s *scene, c *cluster.CSR) { s.Nodes = nil }, csr.Hold, csr.Renewal},
+		{"a stranger does not hide it", func(s *scene, c *cluster.CSR) { s.client("master-0") }, csr.Hold, csr.Renewal},
+	})
+}
+
+func TestOnlyOpenRequestsHaveVerdicts(t *testing.T) {
+	s := newScene()
+	s.client("approved").Approved = true
+	s.client("denied").Refused = true
+	s.client("deleted").Deleting = true
+	s.InFlight[s.client("sent").UID] = true
+	s.client("open")
+	if got := s.decide(); len(got) != 1 || got[0].Node != "open" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestNothingIsApprovedOnDoubtfulData(t *testing.T) {
+	for _, tc := range []struct {
+		request func(*scene) *cluster.CSR
+		kinds   []cluster.Kind
+	}{
+		{firstRequest, []cluster.Kind{cluster.KindNode, cluster.KindCSR, cluster.KindVersion}},
+		{func(s *scene) *cluster.CSR { s.Grants = []string{"worker-0"}; return firstRequest(s) }, []cluster.Kind{cluster.KindNode, cluster.KindCSR}},
+		{servingRequest, []cluster.Kind{cluster.KindNode, cluster.KindCSR, cluster.KindInfrastructure, cluster.KindIngress, cluster.KindNetwork}},
+	} {
+		for _, kind := range tc.kinds {
+			for _, state := range []cluster.State{cluster.Unknown, cluster.Stale, cluster.Partial, cluster.Forbidden} {
+				t.Run(fmt.Sprint(kind, " ", state), func(t *testing.T) {
+					s := newScene()
+					s.States[kind] = state
+					s.expect(t, tc.request(s), csr.Wait, csr.CannotSee)
+				})
+			}
+		}
+	}
+}
