@@ -84,9 +84,7 @@ func Parse(cm *cluster.ConfigMap) Ledger {
 		return l
 	}
 	maps.Copy(l.data, cm.Data)
-	// Anything but a clear "false" pauses: a missed write is the lesser harm.
-	paused, present := l.data[keyPaused]
-	l.Paused = present && paused != "false"
+	l.Paused = pauses(l.data)
 	version, err := strconv.Atoi(l.data[keySchema])
 	if version > Schema {
 		l.Err = fmt.Errorf("%w (format %d)", ErrNewer, version)
@@ -103,6 +101,12 @@ func Parse(cm *cluster.ConfigMap) Ledger {
 	}
 	l.Attempts = attempts
 	return l
+}
+
+// pauses takes anything but a clear "false" for a pause: a missed write is the lesser harm.
+func pauses(data map[string]string) bool {
+	value, present := data[keyPaused]
+	return present && value != "false"
 }
 
 func whole(attempts map[string][]Attempt) bool {
@@ -133,21 +137,23 @@ func (l *Ledger) Grant(names []string, now, until time.Time) {
 	}
 }
 
-// Reset refills a remedy's budget, and makes a corrupt ledger whole.
+// Reset refills a remedy's budget, and makes a corrupt ledger whole. It never ends a pause.
 func (l *Ledger) Reset(remedy string) {
 	delete(l.Attempts, remedy)
 	if errors.Is(l.Err, ErrCorrupt) {
 		l.Err = nil
-		l.Paused = l.data[keyPaused] == "true"
 	}
 }
 
 // Data is the ConfigMap's content. Parts that could not be read stay as they were found.
 func (l Ledger) Data() map[string]string {
 	data := maps.Clone(l.data)
-	delete(data, keyPaused)
-	if l.Paused {
+	switch {
+	case l.Paused == pauses(data):
+	case l.Paused:
 		data[keyPaused] = "true"
+	default:
+		delete(data, keyPaused)
 	}
 	if errors.Is(l.Err, ErrNewer) {
 		return data
