@@ -28,6 +28,10 @@ func missingNodes(s *cluster.Snapshot, verdicts []csr.Verdict) string {
 			return "the serving certificate of " + v.Node
 		}
 	}
+	// A request whose approval is on its way has no verdict, and the approval may yet fail.
+	if len(cluster.Where(s.CSRs, (*cluster.CSR).Pending)) > len(verdicts) {
+		return "approvals to go through"
+	}
 	return ""
 }
 
