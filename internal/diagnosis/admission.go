@@ -102,8 +102,10 @@ func podCreationBlocked(e *exam) *Finding {
 	why := strings.Join(failures, "\n")
 	deployer := strings.Contains(why, "deployer pod")
 	switch {
-	case text.ContainsAny(why, "webhook"):
-		f.Summary, f.Proven, matters = "an admission webhook refuses new pods", true, true
+	case len(said) > 0 || text.ContainsAny(why, "webhook"):
+		f.Summary, f.Proven = "an admission webhook refuses new pods", true
+		// One that denies a pod may be doing its job; one that cannot be called is broken.
+		matters = matters || len(said) > 0 || !text.ContainsAny(why, "denied the request") || text.ContainsAny(why, "failed calling")
 		if !e.deadWebhooks(f, why) {
 			f.do("oc get validatingwebhookconfigurations,mutatingwebhookconfigurations")
 		}

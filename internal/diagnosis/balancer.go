@@ -17,7 +17,7 @@ func portClosed(e *exam) *Finding {
 		return c.Outcome == cluster.Refused && (c.Role != cluster.RoleAPI || e.Blind()) ||
 			e.Source == cluster.Preflight && (c.Outcome == cluster.TimedOut || c.Outcome == cluster.NoRoute)
 	})
-	if len(closed) == 0 {
+	if len(closed) == 0 || e.Source == cluster.Preflight && !e.Install.OwnBalancer() {
 		return nil
 	}
 	f := blocker("")

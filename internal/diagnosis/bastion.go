@@ -31,22 +31,36 @@ func (e *exam) installerMakesDNS() bool {
 
 func clockSkew(e *exam) *Finding {
 	f := blocker("the clocks disagree")
-	early := e.persisting(e.complaints([]string{"is before 2"}), short)
+	const notYetValid = "is before 2"
+	early := e.persisting(e.complaints([]string{notYetValid}), short)
+	pulling := cluster.Where(e.sick, func(p *cluster.Pod) bool {
+		return e.persists(p.Since, short) && strings.Contains(e.pullError(p), notYetValid)
+	})
 	switch made := e.Install.Expires.Add(-ignitionLife); {
 	case e.API.Skew.Abs() > noticeableSkew:
 		f.Proven = true
-		f.see("the API server's clock is %s %s this host's", text.Duration(e.API.Skew.Abs()), map[bool]string{true: "ahead of", false: "behind"}[e.API.Skew > 0])
+		side := "behind"
+		if e.API.Skew > 0 {
+			side = "ahead of"
+		}
+		f.see("the API server's clock is %s %s this host's", text.Duration(e.API.Skew.Abs()), side)
 		f.warnUnless(!e.calm() || len(early) > 0)
 	case e.API.Outcome == cluster.NotYetValid:
 		f.see("%s", e.API.Detail)
 	case e.Blind() && !e.Install.Expires.IsZero() && made.Sub(e.Now) > noticeableSkew:
 		f.see("the install's certificates start in %s, by this host's clock", text.Duration(made.Sub(e.Now)))
+	case len(pulling) > 0:
+		f.see("%s: %s", pulling[0].Key(), e.pullError(pulling[0]))
+		f.warnUnless(!e.calm())
 	case len(early) == 0:
 		return nil
 	}
 	f.quote(early)
 	if f.explains = []ID{CredentialsRejected, APIUnreachable}; len(early) > 0 {
 		f.explains = append(f.explains, RouteCertificate, RoutesUnreachable, AggregatedAPIDown)
+	}
+	if len(pulling) > 0 {
+		f.explains = append(f.explains, ImagePull)
 	}
 	f.do("compare `date -u` here and on each node, then set the wrong one: sudo chronyc makestep")
 	f.ForGood = []string{"give this host, the nodes and their hypervisors one NTP source, and keep hardware clocks in UTC"}

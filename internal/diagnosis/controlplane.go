@@ -58,7 +58,7 @@ func staticPodStuck(e *exam) *Finding {
 			return p.Ready && p.Restarts == 0 && strings.TrimPrefix(p.Namespace, "openshift-") == c.operator && !e.lasted(p.Since, usual)
 		})
 		if c.condition.Type == cluster.Degraded {
-			return !moved && e.persists(c.condition.Since, long)
+			return !moved && e.outlasts(c.condition.Since, long, ages)
 		}
 		return !moved && e.lasted(c.condition.Since, ages) && !e.churning()
 	})
@@ -81,12 +81,18 @@ func aggregatedAPIDown(e *exam) *Finding {
 	// These APIs start late in every install, and say so until their preconditions are met.
 	lasting := func(c cluster.Condition) bool {
 		if e.installing() && text.ContainsAny(c.Text(), "preconditionnotready", "missingendpoints", "servicenotfound", "endpointsnotfound") {
-			return e.lasted(c.Since, long) && (!e.churning() || e.impatient)
+			return e.lasted(c.Since, long) && !e.churning()
 		}
-		return e.persists(c.Since, short)
+		return e.outlasts(c.Since, short, long)
 	}
-	said := cluster.Where(e.complaints([]string{"apiservices", "apiserverdeploymentavailable"}, "openshift-apiserver", "authentication"), func(c complaint) bool {
-		return c.condition.Type == cluster.Available && lasting(c.condition)
+	said := e.complaints([]string{"apiservice", "apiserverdeploymentavailable", ".openshift.io.v1"}, "openshift-apiserver", "authentication")
+	proven := len(said) > 0
+	// Whatever its words, that is what its Available means; but a failing foundation is the better lead.
+	if !proven && !slices.ContainsFunc(e.unsettled, func(o *cluster.Operator) bool { return failing(o) && Upstream(o.Name, "openshift-apiserver") }) {
+		said = complaintsOf(e.Operator("openshift-apiserver"))
+	}
+	said = cluster.Where(said, func(c complaint) bool {
+		return c.condition.Type == cluster.Available && c.condition.Status == cluster.False && lasting(c.condition)
 	})
 	down := cluster.Where(e.APIServices, func(a *cluster.Status) bool {
 		return strings.HasSuffix(a.Name, ".openshift.io") && a.Conditions.False(cluster.Available) && lasting(a.Conditions.Get(cluster.Available))
@@ -95,7 +101,7 @@ func aggregatedAPIDown(e *exam) *Finding {
 		return nil
 	}
 	f := blocker("OpenShift's own APIs do not answer")
-	f.Proven, f.explains = true, []ID{RoutesUnreachable, RouterLBMismatch}
+	f.Proven, f.explains = proven || len(down) > 0, []ID{RoutesUnreachable, RouterLBMismatch}
 	f.quote(said)
 	f.about("clusteroperator", f.harms...)
 	if len(down) > 0 {
@@ -128,10 +134,12 @@ func renderedConfigMissing(e *exam) *Finding {
 			f.see("%s: %s", n.Name, n.ConfigError)
 		}
 	}
-	if len(f.Evidence) == 0 {
+	// A pool has no configuration until its nodes accept one, which is all that older operators say.
+	f.Proven = len(f.Evidence) > 0
+	if f.quote(e.hearsay(cluster.KindPool, "status for pool master is empty")); len(f.Evidence) == 0 {
 		return nil
 	}
-	f.Proven, f.harms = true, []string{"machine-config"}
+	f.harms, f.weak = []string{"machine-config"}, !f.Proven
 	f.do("see what differed at bootstrap, on a master: sudo cat /etc/machine-config-daemon/bootstrapconfigdiff")
 	f.do("the known cures are risky, so none is automated; reinstalling with corrected manifests is the safe one")
 	return f

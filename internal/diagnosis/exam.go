@@ -21,6 +21,8 @@ const (
 	usual  grace = 10
 	long   grace = 20
 	ages   grace = 30
+	// wholeInstall is how long an install takes on ordinary machines.
+	wholeInstall grace = 60
 )
 
 // Events older than this are leftovers of trouble that has passed.
@@ -33,6 +35,7 @@ type exam struct {
 	verdicts []csr.Verdict
 	// unsettled are the operators that are not done, deepest first.
 	unsettled []*cluster.Operator
+	said      []complaint
 	// sick are the pods that should be Ready and are not, on nodes that are not to blame.
 	sick   []*cluster.Pod
 	recent []*cluster.Event
@@ -49,6 +52,7 @@ func newExam(s *cluster.Snapshot, progress stages.Progress, verdicts []csr.Verdi
 	}
 	e.unsettled = cluster.Where(s.Operators, func(o *cluster.Operator) bool { return !o.Settled() })
 	slices.SortStableFunc(e.unsettled, func(a, b *cluster.Operator) int { return cmp.Compare(depth(a.Name), depth(b.Name)) })
+	e.said = complaintsOf(e.unsettled...)
 	e.sick = cluster.Where(s.Pods, func(p *cluster.Pod) bool {
 		if p.Ready || p.Deleting || p.Finished() {
 			return false
@@ -82,12 +86,31 @@ func (e *exam) persists(since time.Time, g grace) bool {
 	return e.lasted(since, g) || (e.NowIsFloor || since.IsZero()) && !e.busy()
 }
 
+// outlasts is for errors that every install passes through, which get longer while it is moving.
+func (e *exam) outlasts(since time.Time, still, moving grace) bool {
+	if e.churning() {
+		return e.lasted(since, moving)
+	}
+	return e.persists(since, still)
+}
+
 // busy reports an operator that began work lately and waits for nothing that is broken.
 func (e *exam) busy() bool {
 	stuck := e.behind(cluster.Names(cluster.Where(e.unsettled, func(o *cluster.Operator) bool { return o.Conditions.True(cluster.Degraded) })))
 	return slices.ContainsFunc(e.unsettled, func(o *cluster.Operator) bool {
 		c := o.Conditions.Get(cluster.Progressing)
-		return c.Status == cluster.True && !e.lasted(c.Since, usual) && !slices.Contains(stuck, o.Name)
+		switch {
+		case c.Status != cluster.True, e.lasted(c.Since, usual), text.ContainsAny(c.Message, "waiting for other operators"):
+			return false
+		case slices.Contains(staticPodOperators, o.Name) && !o.Created.IsZero() && !e.lasted(o.Created, long):
+			return true // they are degraded until their first pods are on every master
+		case !e.lasted(o.Created, wholeInstall):
+		case failing(o):
+			return false // it is retrying
+		case slices.Contains(daemonOperators, o.Name) && !e.Version.Upgrading():
+			return false
+		}
+		return !slices.Contains(stuck, o.Name)
 	})
 }
 
@@ -110,59 +133,6 @@ func (e *exam) calm() bool {
 }
 
 func (e *exam) age(since time.Time) string { return text.Duration(e.Now.Sub(since)) }
-
-// A complaint is one line of an operator's unhappy condition. Operators join the messages of their
-// controllers with line breaks, and each line is a matter of its own.
-type complaint struct {
-	operator  string
-	condition cluster.Condition
-	line      string
-}
-
-func complaintsOf(operators ...*cluster.Operator) []complaint {
-	var all []complaint
-	for _, o := range operators {
-		for _, c := range o.Complaints() {
-			for line := range strings.SplitSeq(c.Words(), "\n") {
-				all = append(all, complaint{o.Name, c, line})
-			}
-		}
-	}
-	return all
-}
-
-// complaints finds the lines that hold a fragment, from the named operators or from all. Where only
-// the reason holds it, the condition's first line stands for it.
-func (e *exam) complaints(fragments []string, operators ...string) []complaint {
-	var found []complaint
-	for _, o := range e.unsettled {
-		if len(operators) > 0 && !slices.Contains(operators, o.Name) {
-			continue
-		}
-		found = append(found, cluster.Where(complaintsOf(o), func(c complaint) bool {
-			return text.ContainsAny(c.line, fragments...) || text.ContainsAny(c.condition.Reason, fragments...) &&
-				!text.ContainsAny(c.condition.Message, fragments...) && strings.HasPrefix(c.condition.Words(), c.line)
-		})...)
-	}
-	return found
-}
-
-func (e *exam) persisting(complaints []complaint, g grace) []complaint {
-	return cluster.Where(complaints, func(c complaint) bool { return e.persists(c.condition.Since, g) })
-}
-
-// quote gives the first complaint of each operator as evidence.
-func (f *Finding) quote(complaints []complaint) {
-	var quoted []string
-	for _, c := range complaints {
-		if !slices.Contains(quoted, c.operator) {
-			if quoted = append(quoted, c.operator); len(quoted) <= 3 {
-				f.see("%s: %s", c.operator, c.line)
-			}
-			f.harms = append(f.harms, c.operator)
-		}
-	}
-}
 
 // events finds the recent events that keep accepts, newest first.
 func (e *exam) events(keep func(*cluster.Event) bool) []*cluster.Event {

@@ -64,6 +64,9 @@ func operatorUnhealthy(e *exam, found []*Finding) *Finding {
 // gravity says how much an operator's state matters by now; "" means that it is routine.
 func (e *exam) gravity(o *cluster.Operator) Severity {
 	health, c := o.Health()
+	degraded, atRest := o.Conditions.True(cluster.Degraded), !e.installing() && !e.Version.Upgrading()
+	// A dump that ends at its last change shows no idle time, but it does show an install's age.
+	overdue := e.NowIsFloor && !e.busy() && e.lasted(o.Created, wholeInstall)
 	switch {
 	case health == cluster.HealthProgressing && e.idle(ages):
 		return Blocker
@@ -71,11 +74,11 @@ func (e *exam) gravity(o *cluster.Operator) Severity {
 		return Warning
 	case health == cluster.HealthProgressing:
 		return ""
-	case e.idle(usual), o.Conditions.True(cluster.Degraded) && (e.lasted(c.Since, ages) || !e.churning() && e.persists(c.Since, usual)):
+	case e.idle(usual), overdue, degraded && e.outlasts(c.Since, usual, ages):
 		return Blocker
-	case !e.installing() && !e.Version.Upgrading() && health == cluster.HealthUnavailable && e.persists(c.Since, short):
+	case atRest && health == cluster.HealthUnavailable && e.persists(c.Since, short):
 		return Blocker
-	case !e.installing() && !e.Version.Upgrading(), e.lasted(c.Since, ages):
+	case atRest, e.lasted(c.Since, ages), degraded && !e.advancing():
 		return Warning
 	}
 	return ""

@@ -46,6 +46,9 @@ var routeOperators = []string{"ingress", "authentication", "console"}
 // These run a pod on every node or need workers, so a lost worker is enough to upset them.
 var workerOperators = []string{"ingress", "monitoring", "image-registry", "machine-config", "node-tuning", "storage", "machine-api", "dns", "network"}
 
+// These are Progressing for as long as any node lacks their pod, however long that is.
+var daemonOperators = []string{"dns", "network", "node-tuning", "image-registry", "storage"}
+
 // depth orders operators from the foundations up; one that we do not know stands before the routes.
 func depth(operator string) int {
 	index := func(name string) int {

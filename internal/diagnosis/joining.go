@@ -2,6 +2,7 @@ package diagnosis
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,9 @@ const abandonedAfter = 40 * time.Minute
 // withoutWorkers are the findings that follow when workers do not join.
 var withoutWorkers = []ID{NodesMissing, RouterUnschedulable, RoutesUnreachable, RouterLBMismatch}
 
+// unnamedMaster matches a node or its static pod, and not localhost in a URL or a certificate.
+var unnamedMaster = regexp.MustCompile(`(?:[Nn]ode:? \\?"?|(?:etcd|apiserver|manager|scheduler)-)(?:localhost(?:\.localdomain)?|fedora)(?:$|[\s"\\,])`)
+
 func (e *exam) exists(*cluster.Node) bool { return true }
 
 func badHostname(e *exam) *Finding {
@@ -31,8 +35,10 @@ func badHostname(e *exam) *Finding {
 			}
 			f.about("node", n.Name)
 			f.see("a Node is named %s; every machine with that name collapses into it", n.Name)
-			matters, f.explains = true, append(f.explains, NodeNotReady, StaticPodStuck, CSRPending)
-			f.harms = append(f.harms, cluster.Names(e.unsettled)...)
+		}
+		f.quote(cluster.Where(e.hearsay(cluster.KindNode, "localhost", "fedora"), func(c complaint) bool { return unnamedMaster.MatchString(c.line) }))
+		if matters = len(f.Evidence) > 0; matters {
+			f.harms, f.explains = cluster.Names(e.unsettled), append(f.explains, NodeNotReady, StaticPodStuck, CSRPending)
 		}
 		for _, v := range e.verdicts {
 			if cluster.DefaultHostname(v.Node) && v.Action != csr.Approve {
@@ -84,7 +90,7 @@ func csrPending(e *exam) *Finding {
 		return e.awaitsApproval(v) && (e.persists(v.CSR.Created, moment) || e.Source == cluster.Glance && e.past(stages.BootstrapComplete))
 	})
 	if len(pending) == 0 {
-		return nil
+		return servingCertificateMissing(e)
 	}
 	f := blocker("%s for approval", text.Count(len(pending), "kubelet CSR")+text.Agree(len(pending), " waits", " wait"))
 	f.Proven = true
@@ -98,32 +104,48 @@ func csrPending(e *exam) *Finding {
 	return f.warnUnless(current)
 }
 
+// servingCertificateMissing knows a pending CSR by its effect: the kubelet aborts every handshake.
+func servingCertificateMissing(e *exam) *Finding {
+	said := cluster.Where(e.hearsay(cluster.KindCSR, "tls: internal error"), func(c complaint) bool { return strings.Contains(c.line, ":10250") })
+	if len(said) == 0 {
+		return nil
+	}
+	f := blocker("a kubelet has no serving certificate")
+	f.quote(said)
+	f.harms = append(f.harms, "monitoring")
+	f.do("find its request and approve it: oc get csr | grep Pending")
+	return f
+}
+
 // describeRequests says what undecided requests hold up, and reports whether that matters now.
 func (e *exam) describeRequests(f *Finding, verdicts []csr.Verdict) (matters bool) {
-	var joining, serving []string
+	var joining, rejoining, serving []string
 	for _, v := range verdicts {
 		f.about("csr", v.CSR.Name)
 		matters = matters || !e.calm() || e.Now.Sub(v.CSR.Created) < abandonedAfter
 		node := e.Node(v.Node)
 		switch name := cmp.Or(v.Node, v.CSR.Name); {
 		case v.CSR.Serving:
-			serving, f.explains, f.harms = append(serving, name), append(f.explains, KubeletStats), append(f.harms, "monitoring")
+			serving = append(serving, name)
 		case node == nil:
-			joining, f.explains, f.harms = append(joining, name), append(f.explains, withoutWorkers...), append(f.harms, workerOperators...)
+			joining = append(joining, name)
 		case !node.Ready():
-			joining, f.explains = append(joining, name), append(f.explains, NodeNotReady, NetworkNotReady)
+			rejoining = append(rejoining, name)
 		default:
 			f.see("the client certificate of %s is not being renewed; that is kube-controller-manager's job", name)
-		}
-		if len(f.harms) > 100 {
-			f.harms, f.explains = slices.Compact(slices.Sorted(slices.Values(f.harms))), slices.Compact(slices.Sorted(slices.Values(f.explains)))
 		}
 	}
 	if len(joining) > 0 {
 		f.see("%s cannot join without a client certificate", text.List(joining))
+		f.harms, f.explains = append(f.harms, workerOperators...), append(f.explains, withoutWorkers...)
+	}
+	if len(rejoining) > 0 {
+		f.see("%s cannot come back without a new client certificate", text.List(rejoining))
+		f.explains = append(f.explains, NodeNotReady, NetworkNotReady)
 	}
 	if len(serving) > 0 {
 		f.see("logs, exec and metrics fail on %s without a serving certificate", text.List(serving))
+		f.harms, f.explains = append(f.harms, "monitoring"), append(f.explains, KubeletStats)
 	}
 	return matters
 }

@@ -1,8 +1,10 @@
 package diagnosis
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
@@ -14,7 +16,10 @@ const uninitialized = "node.cloudprovider.kubernetes.io/uninitialized"
 var aboveNodes = []ID{EtcdSlow, StaticPodStuck, AggregatedAPIDown, RouterUnschedulable, RoutesUnreachable}
 
 // The static pod operators name a lost master, which is all that a dump without Nodes has.
-var lostMaster = regexp.MustCompile(`node \\?"([a-z0-9.-]+)\\?" not ready`)
+var lostMaster = regexp.MustCompile(`node(?:\(s\))? \\?"([a-z0-9.,-]+)\\?" not ready`)
+
+// The machine-config operator names any node that holds up a pool.
+var lostPoolMember = regexp.MustCompile(`node ([a-z0-9.-]+) is reporting NotReady`)
 
 func noCNI(message string) bool {
 	return text.ContainsAny(message, "networkpluginnotready", "networkready=false", "no cni config", "cni config uninitialized",
@@ -36,13 +41,16 @@ func (e *exam) blame(f *Finding, nodes []*cluster.Node) *Finding {
 
 func cloudTaint(e *exam) *Finding {
 	nodes := cluster.Where(e.Nodes, func(n *cluster.Node) bool { return n.Tainted(uninitialized) && e.persists(n.Created, usual) })
-	if len(nodes) == 0 {
+	said := e.hearsay(cluster.KindNode, uninitialized)
+	if len(nodes)+len(said) == 0 {
 		return nil
 	}
-	f := blocker("the cloud controller has not initialised %s", text.List(cluster.Names(nodes)))
-	f.Proven, f.explains = true, []ID{NetworkNotReady, NodeNotReady}
-	f.see("%s the taint %s, which keeps the network's pods off", text.Count(len(nodes), "node")+text.Agree(len(nodes), " has", " have"), uninitialized)
-	f.quote(complaintsOf(e.Operator("cloud-controller-manager")))
+	f := blocker("the cloud controller has not initialised %s", cmp.Or(text.List(cluster.Names(nodes)), "the nodes"))
+	f.Proven, f.explains = len(nodes) > 0, []ID{NetworkNotReady, NodeNotReady}
+	if len(nodes) > 0 {
+		f.see("%s the taint %s, which keeps the network's pods off", text.Count(len(nodes), "node")+text.Agree(len(nodes), " has", " have"), uninitialized)
+	}
+	f.quote(slices.Concat(said, complaintsOf(e.Operator("cloud-controller-manager"))))
 	f.do("oc -n openshift-cloud-controller-manager get pods; read their logs for the cloud's credentials or a VM that it cannot find")
 	return e.blame(f, nodes)
 }
@@ -67,9 +75,11 @@ func (e *exam) notReady(keep func(cluster.Condition) bool) []*cluster.Node {
 func (e *exam) lostMasters() (names []string, said []complaint) {
 	for _, c := range e.persisting(e.complaints([]string{"not ready"}), short) {
 		for _, match := range lostMaster.FindAllStringSubmatch(c.line, -1) {
-			if e.Node(match[1]) == nil && e.States[cluster.KindNode] != cluster.Fresh {
-				if said = append(said, c); !slices.Contains(names, match[1]) {
-					names = append(names, match[1])
+			for name := range strings.SplitSeq(match[1], ",") {
+				if e.Node(name) == nil && e.States[cluster.KindNode] != cluster.Fresh {
+					if said = append(said, c); !slices.Contains(names, name) {
+						names = append(names, name)
+					}
 				}
 			}
 		}
@@ -77,20 +87,34 @@ func (e *exam) lostMasters() (names []string, said []complaint) {
 	return names, said
 }
 
+// networkGivesUp is the network operator's word that the overlay itself is down. A rollout that
+// merely hangs is not: a lost node or a lack of workers does that too.
+func (e *exam) networkGivesUp() []complaint {
+	crashing := cluster.Where(e.hearsay(cluster.KindPod, "crashloopbackoff"), func(c complaint) bool {
+		return c.operator == "network" && text.ContainsAny(c.line, "ovnkube", "/sdn", "/ovs", `/multus"`)
+	})
+	unstarted := cluster.Where(e.hearsay(cluster.KindNode, "network is starting up"), func(c complaint) bool { return e.lasted(c.condition.Since, usual) })
+	return slices.Concat(crashing, unstarted)
+}
+
 func networkNotReady(e *exam) *Finding {
 	nodes := e.notReady(func(c cluster.Condition) bool { return noCNI(c.Text()) })
-	f := blocker("the pod network does not start on %s", text.List(cluster.Names(nodes)))
-	if len(nodes) > 0 {
+	names, said := e.lostMasters()
+	f := blocker("")
+	switch gaveUp := e.networkGivesUp(); {
+	case len(nodes) > 0:
+		names = cluster.Names(nodes)
 		f.see("%s: %s", nodes[0].Name, nodes[0].Conditions.Get(cluster.Ready).Words())
 		e.blame(f, nodes)
-	} else if names, said := e.lostMasters(); len(names) > 1 && noCNI(said[0].line) {
-		f.Summary, f.explains = "the pod network does not start on "+text.List(names), slices.Concat(aboveNodes, []ID{NodeNotReady})
+	// One master without a network is what a reboot gone wrong looks like; that is node-not-ready.
+	case len(names) > 1 && noCNI(said[0].line), len(gaveUp) > 0:
 		f.about("node", names...)
-		f.quote(said)
-		f.harms = cluster.Names(e.unsettled)
-	} else {
+		f.quote(slices.Concat(gaveUp, said))
+		f.harms, f.explains = cluster.Names(e.unsettled), slices.Concat(aboveNodes, []ID{NodeNotReady})
+	default:
 		return nil
 	}
+	f.Summary = "the pod network does not start on " + cmp.Or(text.List(names), "some nodes")
 	if i := slices.IndexFunc(e.sick, func(p *cluster.Pod) bool {
 		return foundation(p.Namespace) && p.Waiting != nil && p.Waiting.LastWords != ""
 	}); i >= 0 {
@@ -102,7 +126,11 @@ func networkNotReady(e *exam) *Finding {
 	f.quote(complaintsOf(e.Operator("network")))
 	f.explains = append(f.explains, PodsStuckCreating)
 	f.do("read the network pod's last message; usual causes are an overlay MTU that is too large and a CPU without x86-64-v2")
-	f.do("oc get pods -A -o wide --field-selector %s", "spec.nodeName="+f.Objects[0][len("node/"):])
+	if len(names) > 0 {
+		f.do("oc get pods -A -o wide --field-selector %s", "spec.nodeName="+names[0])
+	} else {
+		f.do("oc get pods -A -o wide | grep -E 'ovn|sdn|multus'")
+	}
 	return f
 }
 
@@ -110,6 +138,12 @@ func nodeNotReady(e *exam) *Finding {
 	nodes := e.notReady(func(c cluster.Condition) bool { return !noCNI(c.Text()) })
 	names, said := e.lostMasters()
 	all := append(cluster.Names(nodes), names...)
+	var fromPool []complaint
+	for _, c := range e.hearsay(cluster.KindNode, "is reporting notready") {
+		if match := lostPoolMember.FindStringSubmatch(c.line); match != nil && !slices.Contains(all, match[1]) {
+			all, fromPool = append(all, match[1]), append(fromPool, c)
+		}
+	}
 	if len(all) == 0 {
 		return nil
 	}
@@ -118,17 +152,17 @@ func nodeNotReady(e *exam) *Finding {
 	for _, n := range nodes {
 		f.see("%s, for %s: %s", n.Name, e.age(n.NotReadySince()), n.Conditions.Get(cluster.Ready).Words())
 	}
-	e.blame(f, nodes)
+	f.quote(fromPool)
+	e.blame(f, nodes).about("node", all...)
 	address := all[0]
 	if len(nodes) > 0 {
 		address = nodes[0].Address()
-	} else {
+	} else if len(fromPool) == 0 {
 		f.Summary = text.Agree(len(all), "control-plane node ", "control-plane nodes ") + f.Summary
 	}
 	if len(names) > 0 {
-		f.about("node", names...)
 		f.quote(said[:1])
-		f.harms, f.explains = cluster.Names(e.unsettled), aboveNodes
+		f.harms, f.explains = cluster.Names(e.unsettled), slices.Clone(aboveNodes)
 	}
 	f.do("check that it is powered on and reachable, then: ssh %s journalctl -b -u kubelet -u crio", "core@"+address)
 	// A machine that was cordoned and switched off is somebody's plan.
@@ -147,14 +181,22 @@ func nodePressure(e *exam) *Finding {
 		}
 		return len(pressures) > 0
 	})
-	if len(nodes) == 0 {
+	said := e.hearsay(cluster.KindNode, "memorypressure", "diskpressure", "memory-pressure", "disk-pressure", "low on resource")
+	switch {
+	case len(nodes) > 0:
+		f.Summary, f.Proven = text.List(cluster.Names(nodes))+text.Agree(len(nodes), " is", " are")+" short of memory or disk", true
+		f.do("oc describe node %s", nodes[0].Name)
+	case len(said) > 0:
+		f.Summary, f.explains = "a node is short of memory or disk", []ID{StaticPodStuck}
+		f.quote(said)
+		f.do("oc describe nodes | grep -E '^Name:|Pressure'")
+	default:
 		return nil
 	}
-	f.Summary, f.Proven = text.List(cluster.Names(nodes))+text.Agree(len(nodes), " is", " are")+" short of memory or disk", true
-	if !slices.ContainsFunc(e.notReady(func(cluster.Condition) bool { return true }), func(n *cluster.Node) bool { return !slices.Contains(nodes, n) }) {
-		f.explains = []ID{NodeNotReady}
+	down := e.notReady(func(cluster.Condition) bool { return true })
+	if len(down) > 0 && !slices.ContainsFunc(down, func(n *cluster.Node) bool { return !slices.Contains(nodes, n) }) {
+		f.explains = append(f.explains, NodeNotReady)
 	}
-	f.do("oc describe node %s", nodes[0].Name)
 	f.ForGood = []string{"use larger machines: masters need 16 GiB of memory and 100 GB of disk, workers 8 GiB and 100 GB"}
 	return e.blame(f, nodes).warnUnless(!e.calm())
 }

@@ -11,7 +11,7 @@ import (
 
 var pullErrors = []string{
 	"imagepullbackoff", "errimagepull", "failed to pull image", "back-off pulling image", "manifest unknown",
-	"pinging container registry", "pinging docker registry", "error pulling image",
+	"pinging container registry", "pinging docker registry", "error pulling image", "reading manifest", "initializing source docker",
 }
 
 // optional reports a namespace whose pods no install waits for. Catalogues fail for ever in a
@@ -20,16 +20,23 @@ func optional(namespace string) bool {
 	return text.ContainsAny(namespace, "openshift-marketplace", "openshift-must-gather", "openshift-debug", "openshift-operators")
 }
 
+// withoutPods are the findings that follow when an operator's pods cannot run.
+var withoutPods = map[string][]ID{
+	"cloud-controller-manager": {CloudTaint},
+	"network":                  {NetworkNotReady},
+	"etcd":                     {StaticPodStuck},
+	"kube-apiserver":           {StaticPodStuck},
+	"kube-controller-manager":  {StaticPodStuck},
+	"kube-scheduler":           {StaticPodStuck},
+	"openshift-apiserver":      {AggregatedAPIDown},
+	"ingress":                  {RoutesUnreachable},
+}
+
 // failIn records that pods fail in a namespace, and reports whether that stands in the cluster's way.
 func (e *exam) failIn(f *Finding, namespace string) bool {
 	operator := e.owner(namespace)
 	if operator != "" && !slices.Contains(f.harms, operator) {
-		f.harms = append(f.harms, operator)
-		f.explains = append(f.explains, map[string][]ID{
-			"ingress": {RoutesUnreachable},
-			"network": {NetworkNotReady}, "cloud-controller-manager": {CloudTaint}, "openshift-apiserver": {AggregatedAPIDown},
-			"etcd": {StaticPodStuck}, "kube-apiserver": {StaticPodStuck}, "kube-controller-manager": {StaticPodStuck}, "kube-scheduler": {StaticPodStuck},
-		}[operator]...)
+		f.harms, f.explains = append(f.harms, operator), append(f.explains, withoutPods[operator]...)
 	}
 	if o := e.Operator(operator); o != nil {
 		return !o.Settled()
@@ -90,6 +97,13 @@ func imagePull(e *exam) *Finding {
 	said := e.persisting(e.complaints(pullErrors), short)
 	if f.quote(said); len(f.Evidence) == 0 {
 		return nil
+	}
+	// Only the network's own pods are counted on a node that is not Ready.
+	if slices.ContainsFunc(pods, func(p *cluster.Pod) bool { n := e.Node(p.Node); return n != nil && !n.Ready() }) {
+		matters, f.explains = true, append(f.explains, NetworkNotReady)
+	}
+	for _, c := range said {
+		f.explains = append(f.explains, withoutPods[c.operator]...)
 	}
 	f.Proven = true
 	switch why := strings.Join(f.Evidence, " "); {
@@ -158,7 +172,11 @@ func podsStuckCreating(e *exam) *Finding {
 				f.see("it alone has a %s name: its host name may have changed at a reboot", map[bool]string{true: "fully qualified", false: "short"}[qualified(node)])
 			}
 		}
-		f.do("ssh %s journalctl -b -u kubelet -u crio -u containerd", map[bool]string{true: "core@"}[e.OpenShift()]+address)
+		user := "USER@"
+		if e.OpenShift() {
+			user = "core@"
+		}
+		f.do("ssh %s journalctl -b -u kubelet -u crio -u containerd", user+address)
 	}
 	return f.warnUnless((matters || oneNode && len(pods) > 1 && !explained) && !e.churning())
 }

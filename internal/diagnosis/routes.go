@@ -19,9 +19,18 @@ func (f *Finding) breaksRoutes() *Finding {
 // standing keeps the route complaints that are past being normal. Degraded comes only after the
 // operator's own patience has run out, which is enough for a live cluster.
 func (e *exam) standing(complaints []complaint) []complaint {
-	return cluster.Where(complaints, func(c complaint) bool {
-		return e.persists(c.condition.Since, short) || e.Live() && e.Operator(c.operator) != nil && e.Operator(c.operator).Conditions.True(cluster.Degraded)
-	})
+	stands := func(c complaint) bool {
+		switch o := e.Operator(c.operator); {
+		case e.Live() && o != nil && o.Conditions.True(cluster.Degraded):
+			return true
+		case c.operator == "ingress":
+			return e.persists(c.condition.Since, short)
+		}
+		// The others are unavailable from the install's first minute, so their error may be far younger.
+		return e.outlasts(c.condition.Since, short, ages)
+	}
+	canary := slices.ContainsFunc(e.routes.canary, stands)
+	return cluster.Where(complaints, func(c complaint) bool { return canary || stands(c) })
 }
 
 func routerUnschedulable(e *exam) *Finding {
@@ -34,6 +43,11 @@ func routerUnschedulable(e *exam) *Finding {
 	if ingress := e.Operator("ingress"); len(e.Routers()) == 0 && noWorker && ingress != nil && ingress.Conditions.False(cluster.Available) {
 		// Slow disks give this message too, so it counts only when the routers are down as well.
 		said = append(said, e.persisting(e.complaints([]string{"0 worker nodes"}, "authentication"), usual)...)
+	}
+	if e.Listed(cluster.KindNode) && len(e.Nodes) > 0 && len(e.Routers()) == 0 && !slices.ContainsFunc(e.Nodes, takesRouters) {
+		said = append(said, cluster.Where(complaintsOf(e.Operator("ingress")), func(c complaint) bool {
+			return c.condition.Type == cluster.Available && e.persists(c.condition.Since, usual) && !strings.Contains(c.line, "LoadBalancer")
+		})...)
 	}
 	if len(pending)+len(said) == 0 {
 		return nil
@@ -54,6 +68,12 @@ func routerUnschedulable(e *exam) *Finding {
 	f.do("boot a worker for each router, or check the IngressController's nodePlacement")
 	f.do(`for a cluster without workers: oc patch scheduler cluster --type merge -p '{"spec":{"mastersSchedulable":true}}'`)
 	return f.warnUnless(!e.calm() && (!e.churning() || e.lasted(onset(pending, said), long)))
+}
+
+// takesRouters goes by the default node selector, which schedulable masters meet too.
+func takesRouters(n *cluster.Node) bool {
+	_, worker := n.Labels["node-role.kubernetes.io/worker"]
+	return worker || !n.ControlPlane()
 }
 
 func onset(pods []*cluster.Pod, said []complaint) time.Time {

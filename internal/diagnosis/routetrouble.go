@@ -41,14 +41,7 @@ func readRouteTrouble(s *cluster.Snapshot) routeTrouble {
 		return text.ContainsAny(c.condition.Text(), "canarycheckssucceeding=false", "canarychecksrepetitivefailures", "canary route checks", "canary checks") &&
 			!text.ContainsAny(c.condition.Text(), "canarycheckssucceeding=unknown")
 	})
-	t.others = cluster.Where(complaintsOf(s.Operator("authentication"), s.Operator("console")), func(c complaint) bool {
-		about := c.line
-		if !strings.Contains(c.condition.Message, "\n") {
-			about += " " + c.condition.Reason
-		}
-		return text.ContainsAny(about, "routeendpointaccessible", "oauthroutecheck", "routehealth", "failed to get route", "no_proxy", "routercerts", ".apps.") &&
-			!text.ContainsAny(c.line, "routenotadmitted", "not admitted", "failedloadca", "secret/", "not found", "unable to handle the request")
-	})
+	t.others = cluster.Where(complaintsOf(s.Operator("authentication"), s.Operator("console")), aboutRoute)
 	// Tables from before 4.9 have no messages; this pattern of three is then all that there is.
 	if i, a := s.Operator("ingress"), s.Operator("authentication"); !t.reported() && s.Source == cluster.Table && i != nil && a != nil {
 		if health, c := i.Health(); health == cluster.HealthDegraded && c.Message == "" && a.Conditions.False(cluster.Available) {
@@ -58,29 +51,44 @@ func readRouteTrouble(s *cluster.Snapshot) routeTrouble {
 	return t
 }
 
+// aboutRoute tells a failed request to a route from a route that is absent, not admitted or invalid.
+func aboutRoute(c complaint) bool {
+	about := c.line
+	if c.line == c.condition.Words() {
+		about += " " + c.condition.Reason
+	}
+	if text.ContainsAny(about, "routercerts") {
+		return certificateRefused(about)
+	}
+	requested := text.ContainsAny(about, "routeendpointaccessible", "oauthroutecheck", "routehealth", "failed to get route", "no_proxy") ||
+		strings.Contains(about, ".apps.") && text.ContainsAny(about, "https://", "lookup ")
+	return requested && !text.ContainsAny(c.line, "admitted", "valid host address", "failedloadca", "secret/", "not found", "unable to handle the request")
+}
+
 func lookupFailed(line string) bool {
 	return text.ContainsAny(line, "lookup ", "no such host", "malfunctioning dns") && !proxyRefused(line)
 }
 
 // proxyRefused matches Go's words for a proxy that fails: a refused CONNECT reads as a bare status text.
 func proxyRefused(line string) bool {
-	return !text.ContainsAny(line, "without proxy") && text.ContainsAny(line, "in no_proxy", "in noproxy", "proxyconnect", "proxy authentication required",
-		": forbidden", `": service unavailable`, `": bad gateway`, `": gateway time`)
+	return !text.ContainsAny(line, "without proxy", "found in no_proxy") && text.ContainsAny(line, "in no_proxy", "in noproxy", "proxyconnect",
+		"proxy authentication required", ": forbidden", ": service unavailable", ": bad gateway", ": gateway time")
 }
 
 func certificateRefused(line string) bool {
-	return text.ContainsAny(line, "x509", "unknown authority", "certificate is valid for", "certificate has expired", "invalidservercert")
+	return text.ContainsAny(line, "x509:", "unknown authority", "certificate is valid for", "certificate has expired", "invalidservercert")
 }
 
 func transportFailed(line string) bool {
 	return !lookupFailed(line) && (strings.Contains(line, "EOF") ||
-		text.ContainsAny(line, "connection refused", "connection reset", "timeout", "timed out", "deadline exceeded", "no route to host", "unreachable"))
+		text.ContainsAny(line, "connection refused", "connection reset", "timeout", "timed out", "deadline exceeded", "request canceled", "no route to host", "unreachable"))
 }
 
 // backendDown reports that the OAuth server itself is down; its route then hangs up through no
 // fault of a router.
 func backendDown(authentication *cluster.Operator) bool {
 	return slices.ContainsFunc(authentication.Complaints(), func(c cluster.Condition) bool {
-		return c.Type != cluster.Progressing && text.ContainsAny(c.Text(), "oauthserverservice", "oauthservicecheck", "oauthserviceendpoints", "oauthserverdeployment", "readyingressnodes")
+		return c.Type != cluster.Progressing && text.ContainsAny(c.Text(), "oauthserverservice", "oauthservicecheck", "oauthserviceendpoints",
+			"oauthserverdeploymentavailable", "oauthserverdeployment_no", "readyingressnodes")
 	})
 }

@@ -67,6 +67,9 @@ func claimUnbound(e *exam) *Finding {
 	return f.warnUnless(matters || len(said) > 0)
 }
 
+// wrongZone are the scheduler's words for a volume that is elsewhere.
+var wrongZone = []string{"volume zone", "volumezone", "volume node affinity", "persistentvolume's node affinity"}
+
 func zonesOf(n *cluster.Node) []string {
 	var zones []string
 	for key, zone := range n.Labels {
@@ -93,7 +96,7 @@ func volumeZoneConflict(e *exam) *Finding {
 		if p.Unschedulable == "" || !e.persists(p.Since, short) {
 			return false
 		}
-		said := text.ContainsAny(p.Unschedulable, "volume zone", "volumezone", "volume node affinity", "persistentvolume's node affinity")
+		said := text.ContainsAny(p.Unschedulable, wrongZone...)
 		known, conflict := 0, false
 		for _, name := range p.Claims {
 			claim := cluster.Find(e.Claims, p.Namespace, name)
@@ -111,7 +114,7 @@ func volumeZoneConflict(e *exam) *Finding {
 		// The scheduler lists every node that is elsewhere, even when one in the zone is merely full.
 		return conflict || said && (known == 0 || known < len(p.Claims))
 	}))
-	if len(pods) == 0 {
+	if f.quote(e.hearsay(cluster.KindPod, wrongZone...)); len(pods)+len(f.Evidence) == 0 {
 		return nil
 	}
 	var served []string
@@ -121,14 +124,16 @@ func volumeZoneConflict(e *exam) *Finding {
 	if slices.Sort(served); len(served) > 0 {
 		f.see("the Ready nodes are in %s", text.List(slices.Compact(served)))
 	}
-	f.see("%s: %s", pods[0].Key(), pods[0].Unschedulable)
-	if ev := e.lastEvent(&pods[0].Meta, "NotTriggerScaleUp"); ev != nil {
-		f.see("the autoscaler: %s", ev.Message)
+	if len(pods) > 0 {
+		f.see("%s: %s", pods[0].Key(), pods[0].Unschedulable)
+		if ev := e.lastEvent(&pods[0].Meta, "NotTriggerScaleUp"); ev != nil {
+			f.see("the autoscaler: %s", ev.Message)
+		}
 	}
 	if len(zones) > 0 {
 		f.do("add a node in %s", zones[0])
 	} else {
-		f.do("add a node where the volume is: oc -n %s describe pod %s", pods[0].Namespace, pods[0].Name)
+		f.do("add a node where the volume is; see its node affinity with: oc describe pv")
 	}
 	f.ForGood = []string{"keep one node group per zone, so that the autoscaler can grow the right one"}
 	return f
