@@ -49,6 +49,19 @@ func TestCases(t *testing.T) {
 	}
 }
 
+func TestCasesCutDownToTheirOperators(t *testing.T) {
+	for name, want := range map[string]string{
+		"installed": "", "mid-install": "", "founding": "routes-unreachable", "no-wildcard": "apps-dns-missing",
+		"registry-no-storage": "registry-storage", "no-workers": "operator-unhealthy", "pull-unauthorized": "operator-unhealthy",
+	} {
+		s := read(t, "testdata/cases/"+name+".yaml", "")
+		onlyOperators(s)
+		if r := diagnose(s); outline(r) != want || (r.Verdict == diagnosis.Stalled) != (want != "") {
+			t.Errorf("%s: got %s [%s], want [%s]", name, r.Verdict, outline(r), want)
+		}
+	}
+}
+
 func realDump(t *testing.T, name string) diagnosis.Report {
 	t.Helper()
 	const variable = "OCP_WATCHDOG_TEST_DUMPS"
