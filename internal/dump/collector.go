@@ -7,7 +7,9 @@ import (
 	"maps"
 	goruntime "runtime"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -21,9 +23,13 @@ import (
 // A collector gathers objects from files into one snapshot. The result does not depend on the
 // order in which its workers finish.
 type collector struct {
-	workers   errgroup.Group
-	jobs      int
-	truncated bool
+	workers errgroup.Group
+	// refused tells the reader to stop early: a worker has met a limit.
+	refused atomic.Bool
+	jobs    int
+	// truncated is set when an archive ends early, laidOut when paths name kinds, and sampled for
+	// an Insights archive.
+	truncated, laidOut, sampled bool
 
 	mu      sync.Mutex
 	objects map[cluster.Kind]map[string]found
@@ -32,8 +38,9 @@ type collector struct {
 	now     time.Time
 	// exact is set once something shows when the dump was taken, not just when it last changed.
 	exact bool
-	// ready is a saved dump, and pasted a table; objects beat both.
-	ready, pasted *cluster.Snapshot
+	// ready is a saved dump, and rows each operator's last row in a table; objects beat both.
+	ready *cluster.Snapshot
+	rows  map[string]*cluster.Operator
 }
 
 type found struct {
@@ -43,7 +50,10 @@ type found struct {
 }
 
 func newCollector() *collector {
-	c := &collector{objects: map[cluster.Kind]map[string]found{}, whole: map[cluster.Kind]bool{}, damaged: map[string]string{}}
+	c := &collector{
+		objects: map[cluster.Kind]map[string]found{}, whole: map[cluster.Kind]bool{},
+		damaged: map[string]string{}, rows: map[string]*cluster.Operator{},
+	}
 	c.workers.SetLimit(min(goruntime.GOMAXPROCS(0), 4))
 	return c
 }
@@ -52,11 +62,16 @@ func (c *collector) spawn(name string, job func(order int) error) {
 	c.jobs++
 	order := c.jobs
 	c.workers.Go(func() error {
-		err := job(order)
-		if err == nil || errors.Is(err, ErrTooLarge) || errors.Is(err, errNewer) {
-			return err
+		if c.refused.Load() {
+			return nil
 		}
-		c.skip(name, err)
+		switch err := job(order); {
+		case errors.Is(err, ErrTooLarge), errors.Is(err, errNewer):
+			c.refused.Store(true)
+			return err
+		case err != nil:
+			c.skip(name, err)
+		}
 		return nil
 	})
 }
@@ -87,7 +102,7 @@ func (c *collector) listed(kind cluster.Kind) {
 func (c *collector) add(in runtime.Object, order int, inList bool) {
 	if node, ok := in.(*corev1.Node); ok {
 		for _, condition := range node.Status.Conditions {
-			c.clock(condition.LastHeartbeatTime.Time, condition.Status == corev1.ConditionTrue)
+			c.clock(condition.LastHeartbeatTime.Time, strings.EqualFold(string(condition.Status), string(corev1.ConditionTrue)))
 		}
 	}
 	kind, object := cluster.Convert(in)
@@ -145,17 +160,17 @@ func newest(object cluster.Object) time.Time {
 // finish returns a nil snapshot if there were no objects.
 func (c *collector) finish() (snap *cluster.Snapshot, skipped []string, err error) {
 	err = c.workers.Wait()
-	incomplete := map[cluster.Kind]bool{}
+	incomplete := map[cluster.Kind]bool{cluster.KindPod: c.sampled, cluster.KindCSR: c.sampled}
 	for _, name := range slices.Sorted(maps.Keys(c.damaged)) {
 		skipped = append(skipped, fmt.Sprintf("%s: %s", text.Line(name), c.damaged[name]))
-		r, structured := inMustGather(name)
-		if r != nil {
-			incomplete[r.kind] = true
-		}
-		c.truncated = c.truncated || !structured
+		kind, known := kindAt(name)
+		incomplete[kind] = true
+		// A loose file may have held anything; one beside a must-gather's own holds something else.
+		c.truncated = c.truncated || !known && !c.laidOut
 	}
+	pasted := c.pastedSnapshot()
 	if len(c.objects) == 0 {
-		return cmp.Or(c.ready, c.pasted), skipped, err
+		return cmp.Or(c.ready, pasted), skipped, err
 	}
 	snap = &cluster.Snapshot{Source: cluster.Files, Now: c.now, NowIsFloor: !c.exact, States: map[cluster.Kind]cluster.State{}, Gathered: []string{}}
 	for kind := range c.whole {
@@ -180,8 +195,8 @@ func (c *collector) finish() (snap *cluster.Snapshot, skipped []string, err erro
 		}
 	}
 	snap.Gathered = append(snap.Gathered, slices.Sorted(maps.Keys(namespaces))...)
-	if c.pasted != nil && len(snap.Operators) == 0 {
-		adopt(snap, c.pasted)
+	if pasted != nil && len(snap.Operators) == 0 {
+		adopt(snap, pasted)
 	}
 	return snap, skipped, err
 }

@@ -9,6 +9,7 @@ import (
 	"hash/crc32"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,9 +18,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 )
 
 const (
@@ -29,35 +32,31 @@ const (
 
 // file takes one file's content apart. The parsing itself goes on in the background.
 func (c *collector) file(name string, data []byte) error {
-	if bytes.IndexByte(data, '\r') >= 0 {
-		data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	}
-	trimmed := bytes.TrimSpace(data)
-	switch {
-	case path.Base(name) == "timestamp":
+	if path.Base(name) == "timestamp" {
 		c.timestamps(data)
-	case len(trimmed) == 0:
-	case trimmed[0] == '{' || trimmed[0] == '[' && json.Valid(trimmed):
-		return c.jsonFile(name, trimmed)
-	case !bytes.Contains(data, []byte("kind")) || !bytes.Contains(data, []byte("apiVersion")):
-		if extension := path.Ext(name); !c.table(string(data)) && (extension == ".yaml" || extension == ".yml" || extension == ".json") {
-			return c.yamlFile(name, data) // to name it if it is damaged
-		}
-	default:
-		return c.yamlFile(name, dedent(data))
+		return nil
 	}
-	return nil
+	if kind, _ := kindAt(name); kind != "" {
+		c.laidOut = true
+		// Insights keeps only the pods and the requests that are in trouble.
+		c.sampled = c.sampled || inInsights(name) != ""
+	}
+	var errs []error
+	parts := outputs(plain(data))
+	for _, part := range parts {
+		switch trimmed := bytes.TrimSpace(part); {
+		case trimmed[0] == '{' || trimmed[0] == '[' && json.Valid(trimmed):
+			errs = append(errs, c.jsonFile(name, trimmed))
+		case kindKey.Match(part[:min(len(part), 4096)]), bytes.Contains(part, []byte("\nkind:")):
+			errs = append(errs, c.yamlFile(name, part))
+		case !c.table(string(part)) && len(parts) == 1 && holdsObjects(name):
+			errs = append(errs, c.yamlFile(name, part)) // to name it if it is damaged
+		}
+	}
+	return errors.Join(errs...)
 }
 
-// dedent undoes the indentation of text that was pasted into a ticket.
-func dedent(data []byte) []byte {
-	first := bytes.TrimLeft(data, "\n")
-	margin := first[:len(first)-len(bytes.TrimLeft(first, " "))]
-	if len(margin) == 0 || bytes.HasPrefix(first[len(margin):], []byte("#")) {
-		return data
-	}
-	return bytes.ReplaceAll(append([]byte{'\n'}, first...), append([]byte{'\n'}, margin...), []byte{'\n'})
-}
+var kindKey = regexp.MustCompile(`(?m)^[\s{-]*["']?(?:kind|apiVersion)["']? *:`)
 
 // timestamps reads the times at which must-gather began and ended.
 func (c *collector) timestamps(data []byte) {
@@ -79,6 +78,9 @@ func (c *collector) jsonFile(name string, data []byte) error {
 		case err != nil && decoder.InputOffset() == 0 && !strings.HasSuffix(name, ".json") && !bytes.HasPrefix(bytes.TrimLeft(data[1:], " \n"), []byte(`"`)):
 			return c.yamlFile(name, data) // flow-style YAML begins like JSON
 		case err != nil:
+			if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok && decoder.InputOffset() == 0 {
+				return fmt.Errorf("JSON line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), syntax)
+			}
 			return err
 		}
 		c.spawn(name, func(order int) error { return c.decode(value, typeMeta{Kind: inInsights(name)}, order, 0) })
@@ -91,16 +93,17 @@ func (c *collector) yamlFile(name string, data []byte) error {
 		var outer typeMeta
 		if ok = ok && yaml.Unmarshal(shell, &outer) == nil; !ok {
 			list = [][]byte{doc}
-		} else if r, _ := inMustGather(name); outer.Kind == "" && r != nil {
+		} else if r, _ := inMustGather(name); outer.Kind == "" && (r != nil || outer.APIVersion != "") {
+			// oc prints a list's kind after its items.
 			c.skip(name, errors.New("the list is cut short"))
 		}
 		inner := c.listOf(outer)
 		for _, item := range list {
 			if len(item) > maxUnsplit {
-				return fmt.Errorf("%w: one object in %s is larger than the limit of %d MiB", ErrTooLarge, name, maxUnsplit>>20)
+				return fmt.Errorf("%w: one object in %s is larger than the limit of %d MiB", ErrTooLarge, text.Line(name), maxUnsplit>>20)
 			}
 			if ok && routineEvent(item) {
-				last, _ := time.Parse(time.RFC3339, field(item, "lastTimestamp"))
+				last, _ := time.Parse(time.RFC3339, strings.Replace(field(item, "lastTimestamp"), " ", "T", 1))
 				c.clock(last, true)
 				c.listed(cluster.KindEvent)
 				continue
@@ -151,7 +154,10 @@ func (c *collector) decode(value []byte, implied typeMeta, order, depth int) err
 	case strings.HasSuffix(string(head.Kind), "List"):
 		implied = c.listOf(head.typeMeta)
 	case head.Items == nil:
-		return c.object(value, cmp.Or(head.typeMeta, implied), order, depth > 0)
+		if head.Kind == "" {
+			head.typeMeta = typeMeta{cmp.Or(head.APIVersion, implied.APIVersion), implied.Kind}
+		}
+		return c.object(value, head.typeMeta, order, depth > 0)
 	}
 	var errs []error
 	for _, item := range head.Items {
@@ -165,33 +171,50 @@ func (c *collector) object(value []byte, t typeMeta, order int, inList bool) err
 	if r == nil {
 		return nil
 	}
-	object := r.make()
-	var err error
-	switch o := object.(type) {
-	case *unstructured.Unstructured:
-		if err = json.Unmarshal(value, &o.Object); err == nil {
-			o.SetKind(string(r.kind))
-		}
-	case *certv1.CertificateSigningRequest:
-		err = decodeCSR(value, o)
-	case *corev1.Event:
-		err = decodeEvent(value, o)
-		c.clock(cmp.Or(o.LastTimestamp.Time, o.EventTime.Time), true)
-	default:
-		if json.Unmarshal(value, object) != nil {
-			// This slower decoder accepts a number or a truth value where a string belongs.
-			object = r.make()
-			err = yaml.Unmarshal(value, object)
-		}
+	object, err := r.decode(value)
+	if err != nil {
+		object, err = r.decode(looseTime.ReplaceAllFunc(value, strictTime))
 	}
 	if err != nil {
-		return fmt.Errorf("a %s does not parse: %w", r.kind, err)
+		return fmt.Errorf("an object of kind %s does not parse: %w", r.kind, err)
 	}
-	if m, ok := object.(metav1.Object); !ok || m.GetName() == "" {
-		return nil
+	if event, ok := object.(*corev1.Event); ok {
+		c.clock(cmp.Or(event.LastTimestamp.Time, event.EventTime.Time), true)
 	}
-	c.add(object, order, inList)
+	if m, ok := object.(metav1.Object); ok && m.GetName() != "" {
+		c.add(object, order, inList)
+	}
 	return nil
+}
+
+func (r *readable) decode(value []byte) (runtime.Object, error) {
+	object := r.make()
+	switch o := object.(type) {
+	case *unstructured.Unstructured:
+		err := json.Unmarshal(value, &o.Object)
+		o.SetKind(string(r.kind))
+		return o, err
+	case *certv1.CertificateSigningRequest:
+		return o, decodeCSR(value, o)
+	case *corev1.Event:
+		return o, decodeEvent(value, o)
+	}
+	if json.Unmarshal(value, object) == nil {
+		return object, nil
+	}
+	// This slower decoder accepts a number or a truth value where a string belongs.
+	object = r.make()
+	return object, yaml.Unmarshal(value, object)
+}
+
+// A dump that went through Python or Ruby has its times in their spelling.
+var looseTime = regexp.MustCompile(`"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d(?:\.\d+)?) ?(?:Z|([+-]\d\d):?(\d\d))"`)
+
+func strictTime(quoted []byte) []byte {
+	if bytes.HasSuffix(quoted, []byte(`Z"`)) {
+		return looseTime.ReplaceAll(quoted, []byte(`"${1}T${2}Z"`))
+	}
+	return looseTime.ReplaceAll(quoted, []byte(`"${1}T${2}${3}:${4}"`))
 }
 
 // decodeCSR accepts a request whose bytes were redacted, and Insights' summary of one.

@@ -108,21 +108,38 @@ func inMustGather(name string) (r *readable, structured bool) {
 	return nil, true
 }
 
+// kindAt is the kind that a must-gather or an Insights archive keeps at a path, if any. known is
+// false where the path says nothing.
+func kindAt(name string) (kind cluster.Kind, known bool) {
+	r, structured := inMustGather(name)
+	if r != nil {
+		return r.kind, true
+	}
+	kind = inInsights(name)
+	return kind, structured || kind != ""
+}
+
+func holdsObjects(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
+}
+
 // wanted reports a file in a folder or an archive that may hold objects. Logs never do.
 func wanted(name string, size int64) bool {
 	base := path.Base(name)
-	switch extension := strings.ToLower(path.Ext(base)); {
-	case strings.HasPrefix(base, "."), strings.Contains(name, "/logs/"):
+	extension := strings.ToLower(path.Ext(base))
+	kind, known := kindAt(name)
+	switch {
+	case strings.HasPrefix(base, "."):
 		return false
 	case base == "timestamp":
 		return true
-	case extension == ".yaml", extension == ".yml", extension == ".json":
-		r, structured := inMustGather(name)
-		return r != nil || !structured || strings.Contains(name, "kube-system/core/configmaps")
-	default:
-		// People save a table, or YAML, under any name.
-		return (extension == ".txt" || extension == ".out" || extension == "") && size < 4<<20 && strings.Count(name, "/") < 3
+	case known:
+		return holdsObjects(name) && (kind != "" || strings.Contains(name, "kube-system/core/configmaps"))
+	case strings.Contains(name, "/logs/"):
+		return extension == ".yaml" || extension == ".yml"
 	}
+	// People save a table, or YAML, under any name.
+	return holdsObjects(name) || slices.Contains([]string{".txt", ".out", ".md", ""}, extension) && size < 4<<20 && strings.Count(name, "/") < 3
 }
 
 // An Insights archive leaves the kind out of most objects; the path has it.

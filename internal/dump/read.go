@@ -7,12 +7,14 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/bzip2"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path"
 	"strings"
@@ -63,6 +65,7 @@ type reader struct {
 	objects          *collector
 	files            int
 	parsed, archived int64
+	inZip            bool
 }
 
 func (r *reader) source(name string, stdin io.Reader) error {
@@ -80,14 +83,56 @@ func (r *reader) source(name string, stdin io.Reader) error {
 		return err
 	case info.IsDir():
 		return r.tree(os.DirFS(name))
-	case strings.EqualFold(path.Ext(name), ".zip"):
-		archive, err := zip.NewReader(f, info.Size())
+	}
+	return r.stream(path.Base(name), f, 0)
+}
+
+// zip needs the index at the archive's end, so one that is not a file is held in memory.
+func (r *reader) zip(name string, in, buffered io.Reader) error {
+	if r.inZip {
+		return errors.New("a zip archive inside another is not read")
+	}
+	r.inZip = true
+	defer func() { r.inZip = false }()
+	var content io.ReaderAt
+	size := regularSize(in)
+	if f, ok := in.(io.ReaderAt); ok && size > 0 {
+		content = f
+	} else {
+		data, err := r.load(name, buffered)
 		if err != nil {
 			return err
 		}
-		return r.tree(archive)
+		content, size = bytes.NewReader(data), int64(len(data))
 	}
-	return r.stream(path.Base(name), f, 0)
+	archive, err := zip.NewReader(content, size)
+	if err != nil {
+		return fmt.Errorf("the zip archive is cut short or damaged: %w", err)
+	}
+	for _, f := range archive.File {
+		if err := r.unpacks(int64(min(f.UncompressedSize64, math.MaxInt64))); err != nil {
+			return err
+		}
+	}
+	return r.tree(archive)
+}
+
+// regularSize is 0 for anything but a regular file.
+func regularSize(in io.Reader) int64 {
+	if f, ok := in.(fs.File); ok {
+		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.Size()
+		}
+	}
+	return 0
+}
+
+func (r *reader) unpacks(size int64) error {
+	if size > r.limits.Archive-r.archived {
+		return fmt.Errorf("%w: it unpacks to more than the limit of %d MiB", ErrTooLarge, r.limits.Archive>>20)
+	}
+	r.archived += size
+	return nil
 }
 
 func (r *reader) tree(root fs.FS) error {
@@ -100,7 +145,7 @@ func (r *reader) tree(root fs.FS) error {
 			return err
 		}
 		// An archive is read only at the top of a folder; those inside a must-gather hold logs.
-		archive := !strings.Contains(name, "/") && (strings.Contains(name, ".tar") || strings.HasSuffix(name, ".tgz"))
+		archive := !strings.Contains(name, "/") && (strings.Contains(name, ".tar") || strings.HasSuffix(name, ".tgz") || strings.HasSuffix(name, ".zip"))
 		if info, err := fs.Stat(root, name); err != nil || !info.Mode().IsRegular() || !archive && !wanted(name, info.Size()) {
 			return nil //nolint:nilerr // a dangling link is not part of the dump
 		}
@@ -123,6 +168,9 @@ func (r *reader) unlessFatal(name string, err error) error {
 }
 
 func (r *reader) count(name string) error {
+	if r.objects.refused.Load() {
+		return r.objects.workers.Wait()
+	}
 	if r.files++; r.files > r.limits.Files {
 		return fmt.Errorf("%w: it has more than %d files", ErrTooLarge, r.limits.Files)
 	}
@@ -151,6 +199,10 @@ func (r *reader) stream(name string, in io.Reader, layers int) error {
 		inner = bzip2.NewReader(buffered)
 	case len(head) == 262 && string(head[257:]) == "ustar":
 		return r.archive(name, tar.NewReader(buffered))
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		return r.zip(name, in, buffered)
+	case regularSize(in) > r.limits.File:
+		return r.fileTooLarge(name)
 	default:
 		return r.file(name, buffered)
 	}
@@ -171,10 +223,8 @@ func (r *reader) archive(name string, archive *tar.Reader) error {
 			r.objects.truncated = true
 			return nil
 		}
-		if r.archived += header.Size; r.archived > r.limits.Archive || header.Size > r.limits.Archive {
-			return fmt.Errorf("%w: it unpacks to more than the limit of %d MiB", ErrTooLarge, r.limits.Archive>>20)
-		}
-		if err := r.count(header.Name); err != nil {
+		header.Name = path.Clean(header.Name)
+		if err := cmp.Or(r.unpacks(header.Size), r.count(header.Name)); err != nil {
 			return err
 		}
 		if header.Typeflag != tar.TypeReg || !wanted(header.Name, header.Size) {
@@ -194,14 +244,20 @@ func (r *reader) fileTooLarge(name string) error {
 }
 
 func (r *reader) file(name string, in io.Reader) error {
-	data, err := io.ReadAll(io.LimitReader(text.UTF8(in), r.limits.File+1))
-	switch r.parsed += int64(len(data)); {
-	case err != nil:
+	data, err := r.load(name, text.UTF8(in))
+	if err != nil {
 		return err
-	case int64(len(data)) > r.limits.File:
-		return r.fileTooLarge(name)
-	case r.parsed > r.limits.Parsed:
-		return fmt.Errorf("%w: its objects exceed the limit of %d MiB", ErrTooLarge, r.limits.Parsed>>20)
 	}
 	return r.objects.file(name, data)
+}
+
+func (r *reader) load(name string, in io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(in, r.limits.File+1))
+	switch r.parsed += int64(len(data)); {
+	case int64(len(data)) > r.limits.File:
+		return nil, r.fileTooLarge(name)
+	case r.parsed > r.limits.Parsed:
+		return nil, fmt.Errorf("%w: its objects exceed the limit of %d MiB", ErrTooLarge, r.limits.Parsed>>20)
+	}
+	return data, err
 }

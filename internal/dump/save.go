@@ -52,11 +52,13 @@ func encode(w io.Writer, s *cluster.Snapshot) error {
 }
 
 func (c *collector) saved(value []byte) error {
+	// The format is read by itself, since a newer one's other fields may not parse.
+	var format struct{ Schema int }
+	if json.Unmarshal(value, &format) == nil && format.Schema > savedSchema {
+		return fmt.Errorf("it has dump format %d and this release reads format %d: %w", format.Schema, savedSchema, errNewer)
+	}
 	var d savedDump
-	err := json.Unmarshal(value, &d) // fills Schema even if a newer field does not fit
-	switch {
-	case d.Schema > savedSchema:
-		return fmt.Errorf("it has dump format %d and this release reads format %d: %w", d.Schema, savedSchema, errNewer)
+	switch err := json.Unmarshal(value, &d); {
 	case err != nil:
 		return err
 	case d.Snapshot == nil:

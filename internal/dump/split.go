@@ -12,29 +12,28 @@ import (
 // appended without one.
 func documents(data []byte) [][]byte {
 	var docs [][]byte
-	start, offset, typed := 0, 0, false
+	start, offset, seen := 0, 0, map[string]bool{}
 	for line := range bytes.Lines(data) {
-		marker := bytes.HasPrefix(line, []byte("---")) && (len(line) == 3 || line[3] <= ' ') || bytes.HasPrefix(line, []byte("```"))
-		begins := bytes.HasPrefix(line, []byte("apiVersion:"))
-		switch {
-		case marker:
-			docs, start, typed = append(docs, data[start:offset]), offset+len(line), false
-		case begins && typed:
-			docs, start = append(docs, data[start:offset]), offset
-		case begins:
-			typed = true
-		case !typed && prompt.Match(line):
-			start = offset + len(line)
+		if bytes.HasPrefix(line, []byte("---")) && (len(line) == 3 || line[3] <= ' ') {
+			docs, start = append(docs, data[start:offset]), offset+len(line)
+			clear(seen)
+		}
+		for _, key := range []string{"apiVersion:", "kind:"} {
+			if !bytes.HasPrefix(line, []byte(key)) {
+				continue
+			}
+			if seen[key] {
+				docs, start = append(docs, data[start:offset]), offset
+				clear(seen)
+			}
+			seen[key] = true
 		}
 		offset += len(line)
 	}
 	return append(docs, data[start:])
 }
 
-var (
-	prompt = regexp.MustCompile(`^(\[[^\]]*@[^\]]*\]|\S+@\S+|PS [^>]*)?[$>%] +(oc|kubectl) |^\[[^\]]*@[^\]]*\]# `)
-	anchor = regexp.MustCompile(`(?m)[:-] &\w+ *$|: \*\w+ *$`)
-)
+var anchor = regexp.MustCompile(`(?m)[:-] &\w+(?: |$)`)
 
 // items cuts a block-style list into what surrounds its items, and the items, each as a sequence of
 // one. ok is false for any other document, and for one whose items refer to each other.

@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -21,26 +22,28 @@ var (
 	agePart  = regexp.MustCompile(`(\d+)([ydhms])`)
 )
 
-// table reads the output of `oc get co` as people paste it: with prompts, quoting, wrapped messages
-// or no header. It reports whether there was any.
+// table reads the output of `oc get co` as people paste it: with quoting, wrapped messages, other
+// tables or no header. It reports whether there was any.
 func (c *collector) table(content string) bool {
-	rows := map[string]*cluster.Operator{}
+	var rows []*cluster.Operator
 	var open *cluster.Operator
-	headed, reported := false, false
-	for raw := range strings.Lines(content) {
-		line := strings.Join(strings.Fields(strings.Trim(strings.TrimSpace(text.Clean(strings.ReplaceAll(raw, "|", " "))), ">`")), " ")
-		row := operatorRow.FindStringSubmatch(line)
+	// inTable lasts from the header to the first gap; foreign is set under another table's header.
+	inTable, foreign, reported := false, false, false
+	for _, raw := range unwrap(strings.Split(content, "\n")) {
+		line := bare(raw)
+		row, silent := operatorRow.FindStringSubmatch(line), blankRow.FindStringSubmatch(line)
 		switch {
-		case strings.HasPrefix(line, "NAME "):
-			headed, open = strings.Contains(line, "DEGRADED") && strings.Contains(line, "AVAILABLE"), nil
+		case strings.HasPrefix(line, "NAME "), strings.HasPrefix(line, "NAMESPACE "):
+			inTable, open = strings.Contains(line, "AVAILABLE PROGRESSING"), nil
+			foreign = !inTable
+		case line == "" || strings.HasPrefix(line, "#") || chatter.MatchString(line):
+			inTable, foreign, open = false, false, nil
+		case foreign:
 		case row != nil:
 			open, reported = tableOperator(row), true
-			rows[open.Name] = open
-		case headed && blankRow.MatchString(line) && (open == nil || !wraps(open, line)):
-			name := blankRow.FindStringSubmatch(line)[1]
-			rows[name], open = &cluster.Operator{Meta: cluster.Meta{Name: name}}, nil
-		case line == "" || prompt.MatchString(raw) || strings.HasPrefix(line, "#"):
-			headed, open = headed && line == "" && len(rows) == 0, nil
+			rows = append(rows, open)
+		case silent != nil && isSilentOperator(silent[1], inTable, open):
+			rows, open = append(rows, &cluster.Operator{Meta: cluster.Meta{Name: silent[1]}}), nil
 		case open != nil:
 			for i, condition := range open.Conditions {
 				if condition.Message != "" && len(condition.Message) < 6000 {
@@ -52,23 +55,83 @@ func (c *collector) table(content string) bool {
 	if !reported {
 		return false
 	}
-	snap := &cluster.Snapshot{Source: cluster.Table, Now: tableTime, States: map[cluster.Kind]cluster.State{cluster.KindOperator: cluster.Fresh}}
 	for _, o := range rows {
-		snap.Operators = append(snap.Operators, o)
+		c.rows[o.Name] = o
 	}
-	snap.Tidy()
-	c.pasted = snap
 	return true
 }
 
-// wraps tells the last word of a wrapped message from the row of a silent operator: rows are in
-// alphabetical order, and operators have known names.
-func wraps(open *cluster.Operator, line string) bool {
-	return len(open.Complaints()) > 0 && open.Complaints()[0].Message != "" && !strings.Contains(line, " ") &&
-		(line < open.Name || !strings.Contains(line, "-") && !slices.Contains(oneWordOperators, line))
+// pastedSnapshot is nil if there was no table.
+func (c *collector) pastedSnapshot() *cluster.Snapshot {
+	if len(c.rows) == 0 {
+		return nil
+	}
+	snap := &cluster.Snapshot{
+		Source: cluster.Table, Now: tableTime, States: map[cluster.Kind]cluster.State{cluster.KindOperator: cluster.Fresh},
+		Operators: slices.Collect(maps.Values(c.rows)),
+	}
+	snap.Tidy()
+	return snap
 }
 
-var oneWordOperators = []string{"baremetal", "console", "dns", "etcd", "ingress", "insights", "marketplace", "monitoring", "network", "olm", "storage"}
+// bare is a line without colours, quoting, cell borders and padding.
+func bare(raw string) string {
+	return strings.Join(strings.Fields(strings.TrimLeft(strings.Trim(text.Clean(strings.ReplaceAll(raw, "|", " ")), " `"), "> `")), " ")
+}
+
+// unwrap joins lines that a terminal broke at its edge, in mid-word. Lines that were broken between
+// words have ragged ends, and are left as they are.
+func unwrap(lines []string) []string {
+	const narrowest = 80
+	width, breaks := 0, 0
+	for _, line := range lines {
+		width = max(width, len(line))
+	}
+	continues := make([]bool, len(lines))
+	for i := 1; i < len(lines); i++ {
+		line := bare(lines[i])
+		if line == "" || operatorRow.MatchString(line) || slices.Contains(knownOperators, strings.Fields(line)[0]) && blankRow.MatchString(line) ||
+			!continues[i-1] && !operatorRow.MatchString(bare(lines[i-1])) {
+			continue
+		}
+		// A break after a space may have lost that space.
+		if len(lines[i-1]) < width-1 {
+			return lines
+		}
+		continues[i] = true
+		breaks++
+	}
+	if width < narrowest || breaks < 2 {
+		return lines
+	}
+	var joined []string
+	var whole strings.Builder
+	for i, line := range lines {
+		if i+1 < len(lines) && continues[i+1] {
+			whole.WriteString(line + strings.Repeat(" ", width-len(line)))
+			continue
+		}
+		joined = append(joined, whole.String()+line)
+		whole.Reset()
+	}
+	return joined
+}
+
+// isSilentOperator tells the row of an operator that has not reported from prose, and from the last
+// word of a wrapped message. Rows are in alphabetical order.
+func isSilentOperator(name string, inTable bool, open *cluster.Operator) bool {
+	if open != nil && slices.ContainsFunc(open.Conditions, func(c cluster.Condition) bool { return c.Message != "" }) {
+		return name > open.Name && slices.Contains(knownOperators, name)
+	}
+	return inTable || slices.Contains(knownOperators, name)
+}
+
+var knownOperators = strings.Fields(`authentication baremetal cloud-controller-manager cloud-credential cluster-api
+	cluster-autoscaler config-operator console control-plane-machine-set csi-snapshot-controller dns etcd image-registry
+	ingress insights kube-apiserver kube-controller-manager kube-scheduler kube-storage-version-migrator machine-api
+	machine-approver machine-config marketplace monitoring network node-tuning olm openshift-apiserver
+	openshift-controller-manager openshift-samples operator-lifecycle-manager operator-lifecycle-manager-catalog
+	operator-lifecycle-manager-packageserver service-ca storage`)
 
 func tableOperator(row []string) *cluster.Operator {
 	var since time.Time
