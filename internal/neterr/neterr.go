@@ -40,7 +40,7 @@ func Classify(err error) cluster.Outcome {
 		return cluster.Unauthorized
 	case errors.Is(err, syscall.ECONNREFUSED):
 		return cluster.Refused
-	case errors.Is(err, syscall.EHOSTUNREACH), errors.Is(err, syscall.ENETUNREACH):
+	case errors.Is(err, syscall.EHOSTUNREACH), errors.Is(err, syscall.ENETUNREACH), errors.Is(err, syscall.EHOSTDOWN):
 		return cluster.NoRoute
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
 		return cluster.HungUp
@@ -71,6 +71,9 @@ func Describe(err error) string {
 	case cluster.TimedOut:
 		return "timed out"
 	default:
+		if op, ok := errors.AsType[*net.OpError](err); ok && op.Source != nil && op.Err != nil {
+			err = op.Err
+		}
 		return text.Clip(text.Line(err.Error()), 400)
 	}
 }

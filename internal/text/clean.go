@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-var escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\))`)
+var escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|[()][0-B]|\][^\x07\x1b\n]*(\x07|\x1b\\))`)
 
 // Clean removes terminal escapes, control characters and credentials. Line breaks stay.
 func Clean(s string) string {

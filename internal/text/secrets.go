@@ -8,6 +8,8 @@ import (
 // Masked stands where a secret was.
 const Masked = "[masked]"
 
+const passwordKey = `(?i)(passw(?:or)?d\\?["']? ?[:=] *)`
+
 // Each pattern has a cheap hint, so that ordinary messages skip the regular expression.
 var secrets = []struct {
 	hints   []string
@@ -15,13 +17,20 @@ var secrets = []struct {
 	with    string
 }{
 	{[]string{"@"}, regexp.MustCompile(`(://)[^/\s@:]*:[^/\s]*@`), "${1}" + Masked + "@"},
+	// A password with a slash in it, which is why the URL was refused and quoted; a token as the user.
+	{[]string{"@"}, regexp.MustCompile(`(https?://)(?:[\w.-]+:[^\d\s/][^\s@]*|[\w-]{20,})@`), "${1}" + Masked + "@"},
 	{[]string{"private key"}, regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(-----END [A-Z ]*-----|$)`), Masked},
 	{[]string{"eyj"}, regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`), Masked},
 	{[]string{"sha256~"}, regexp.MustCompile(`sha256~[\w-]{20,}`), Masked},
 	{[]string{"bearer "}, regexp.MustCompile(`(?i)(bearer )[\w.~+/=-]{12,}`), "${1}" + Masked},
 	{[]string{"basic "}, regexp.MustCompile(`(?i)(authorization"?:? *"?basic )[\w+/=]+`), "${1}" + Masked},
-	{[]string{"passw"}, regexp.MustCompile(`(?i)(passw(?:or)?d\\?"? ?[:=] ?)(\\?")[^"]*?(\\?")`), "${1}${2}" + Masked + "${3}"},
-	{[]string{"passw"}, regexp.MustCompile(`(?i)(passw(?:or)?d(?:=|: ))[^\s"\\\[]\S*`), "${1}" + Masked},
+	// A quoted password, to the end if its line was cut short.
+	{[]string{"passw"}, regexp.MustCompile(passwordKey + `(")(?:[^"\\\n]|\\.)+`), "${1}${2}" + Masked},
+	{[]string{"passw"}, regexp.MustCompile(passwordKey + `(')[^'\n]+`), "${1}${2}" + Masked},
+	{[]string{"passw"}, regexp.MustCompile(passwordKey + `(\\")(?:[^"\\\n]|\\\\\\"|\\[^"])+`), "${1}${2}" + Masked},
+	// After a slash it is a file's name, or a registry's "invalid username/password: unauthorized".
+	{[]string{"passw"}, regexp.MustCompile(`(?i)(passw(?:or)?d(?:=| = )|(?:^|[^\w/-])[\w-]*passw(?:or)?d: +|--password +)[^\s"'\\\[]\S*`), "${1}" + Masked},
+	{[]string{"token", "auth: ", "key-data: "}, regexp.MustCompile(`(?i)(\b(?:token|auth|key-data): +|--token +)[\w+/=.~-]{24,}`), "${1}" + Masked},
 	{[]string{"token", "auth", "secret"}, regexp.MustCompile(`(?i)((?:token|auth|secret)\\?": ?\\?")[^"\\]{8,}`), "${1}" + Masked},
 	{[]string{"token=", "key=", "secret=", "signature=", "credential="},
 		regexp.MustCompile(`(?i)((?:token|api_?key|access_?key|secret|signature|credential)=)[^\s&"'\[]{8,}`), "${1}" + Masked},
