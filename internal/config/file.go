@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,16 +39,16 @@ func (c *Config) readFile(path string) error {
 }
 
 func (c *Config) parse(data []byte) error {
+	// Text copied from a web page is indented with no-break spaces.
+	data = bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" "))
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for seen := false; ; {
 		var doc yaml.Node
 		switch err := decoder.Decode(&doc); {
 		case errors.Is(err, io.EOF):
 			return nil
-		case err != nil && bytes.Contains(data, []byte("\n\t")):
-			return fmt.Errorf("%w (YAML is indented with spaces, not tabs)", err)
 		case err != nil:
-			return fmt.Errorf("%w (a value that starts with @ or * needs quotes)", err)
+			return withHint(err, data)
 		case doc.Content[0].Tag == "!!null":
 			continue
 		case seen:
@@ -58,6 +59,25 @@ func (c *Config) parse(data []byte) error {
 			return err
 		}
 	}
+}
+
+// The parser's own words for the commonest slips say nothing to a person.
+var slips = []struct {
+	pattern *regexp.Regexp
+	hint    string
+}{
+	{regexp.MustCompile(`(?m)^ *\t`), "YAML is indented with spaces, not tabs"},
+	{regexp.MustCompile("(?m)^```"), "remove the ``` lines"},
+	{regexp.MustCompile(`(?:[:,-] +|\[)[@*]`), "a value that starts with @ or * needs quotes"},
+}
+
+func withHint(err error, data []byte) error {
+	for _, slip := range slips {
+		if slip.pattern.Match(data) {
+			return fmt.Errorf("%w (%s)", err, slip.hint)
+		}
+	}
+	return err
 }
 
 // decode walks the document itself, where yaml's strict mode would name neither the path of a bad
@@ -76,7 +96,7 @@ func decode(n *yaml.Node, into reflect.Value, path string) error {
 		if n.Kind != yaml.MappingNode {
 			return fail("a map with keys from " + text.Join(keysOf(into.Type())))
 		}
-		return decodeSection(n, into, path)
+		return decodeSection(n, into, path, 0)
 	case into.Kind() == reflect.Slice && n.Kind == yaml.SequenceNode:
 		into.Set(reflect.MakeSlice(into.Type(), len(n.Content), len(n.Content)))
 		for i, item := range n.Content {
@@ -98,15 +118,36 @@ func decode(n *yaml.Node, into reflect.Value, path string) error {
 	return nil
 }
 
-func decodeSection(n *yaml.Node, into reflect.Value, path string) error {
+// merge applies a section's "<<" first, since its own keys beat those wherever they stand.
+func merge(n *yaml.Node, into reflect.Value, path string, depth int) error {
+	const deepest = 8
+	for i, merged := 0, false; i < len(n.Content); i += 2 {
+		name, from := n.Content[i], n.Content[i+1].Alias
+		switch {
+		case name.Tag != "!!merge":
+			continue
+		case merged || from == nil || from.Kind != yaml.MappingNode:
+			return fmt.Errorf("line %d: %s takes one <<, with the alias of a map", name.Line, cmp.Or(path, "the file"))
+		case depth == deepest:
+			return fmt.Errorf("line %d: the aliases of %s loop, or nest more than %d deep", name.Line, cmp.Or(path, "the file"), deepest)
+		}
+		merged = true
+		if err := decodeSection(from, into, path, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func decodeSection(n *yaml.Node, into reflect.Value, path string, depth int) error {
+	if err := merge(n, into, path, depth); err != nil {
+		return err
+	}
 	keys := keysOf(into.Type())
 	seen := map[string]bool{}
 	for i := 0; i < len(n.Content); i += 2 {
 		name, value := n.Content[i], n.Content[i+1]
-		if name.Tag == "!!merge" && value.Kind == yaml.AliasNode && value.Alias != n {
-			if err := decode(value, into, path); err != nil {
-				return err
-			}
+		if name.Tag == "!!merge" {
 			continue
 		}
 		key := name.Value

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // Flag is a setting that can also be given on the command line and in the environment.
@@ -64,7 +65,7 @@ func Load(given map[string]string, getenv func(string) string) (Config, error) {
 	// systemd may list several directories.
 	c.StateDir, _, _ = strings.Cut(getenv("STATE_DIRECTORY"), ":")
 	if path := cmp.Or(given["config"], getenv(Flag{Name: "config"}.Env())); path != "" {
-		if err := c.readFile(path); err != nil {
+		if err := c.readFile(expandHome(path)); err != nil {
 			return c, err
 		}
 	}
@@ -73,7 +74,7 @@ func Load(given map[string]string, getenv func(string) string) (Config, error) {
 		value, ok := given[f.Name]
 		source := "--" + f.Name
 		if !ok {
-			value, source = getenv(f.Env()), f.Env()
+			value, source = strings.TrimSpace(getenv(f.Env())), f.Env()
 		}
 		if i := slices.Index(keysOf(fields.Type()), f.Key()); i >= 0 && (ok || value != "") {
 			if err := assign(fields.Field(i), value); err != nil {
@@ -81,15 +82,16 @@ func Load(given map[string]string, getenv func(string) string) (Config, error) {
 			}
 		}
 	}
-	// No shell expands ~ in a config file or after --dir=.
-	for _, path := range []*string{&c.Dir, &c.Kubeconfig, &c.StateDir} {
-		if rest, ok := strings.CutPrefix(*path, "~/"); ok {
-			if home, err := os.UserHomeDir(); err == nil {
-				*path = filepath.Join(home, rest)
-			}
-		}
-	}
+	c.Dir, c.Kubeconfig, c.StateDir = expandHome(c.Dir), expandHome(c.Kubeconfig), expandHome(c.StateDir)
 	return c, nil
+}
+
+// expandHome stands in for the shell, which leaves ~ alone in a config file and after --dir=.
+func expandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return filepath.Join(home, path[1:])
+	}
+	return path
 }
 
 // assign is the one parser of values, so that a flag, a variable and a key mean the same.
@@ -120,7 +122,7 @@ func assign(into reflect.Value, raw string) error {
 		}
 		into.SetBool(on)
 	case into.Kind() == reflect.Slice:
-		into.Set(reflect.ValueOf(strings.FieldsFunc(raw, func(r rune) bool { return r == ',' || r == ' ' })))
+		into.Set(reflect.ValueOf(strings.FieldsFunc(raw, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })))
 	default:
 		into.SetString(raw)
 	}

@@ -19,7 +19,7 @@ func every(d time.Duration) Schedule { return Schedule{"@every " + d.String(), c
 
 // UnmarshalText parses five cron fields or a descriptor such as @every 5m.
 func (s *Schedule) UnmarshalText(raw []byte) error {
-	line := strings.TrimSpace(string(raw))
+	line := strings.Join(strings.Fields(string(raw)), " ")
 	fail := func(why string) error {
 		return fmt.Errorf(`bad cron line %q: %s; write five fields such as "0 22 * * *", or "@every 5m", "@hourly", "@daily"`, line, why)
 	}
@@ -27,7 +27,7 @@ func (s *Schedule) UnmarshalText(raw []byte) error {
 	if !strings.Contains(line, " ") && strings.Contains(line, "TZ=") {
 		return fail("a time zone needs a schedule after it")
 	}
-	if period, ok := strings.CutPrefix(line, "@every "); ok {
+	if _, period, ok := strings.Cut(line, "@every "); ok {
 		if d, err := time.ParseDuration(period); err == nil && d <= 0 {
 			return fail("the period must be positive")
 		}

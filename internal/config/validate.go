@@ -122,6 +122,7 @@ func (c *Config) checkHooks(findings []string) error {
 			require(!slices.ContainsFunc(c.Hooks[:i], func(other Hook) bool { return other.Name == h.Name }), fmt.Sprintf("%s: another hook is named %q", key, h.Name)),
 			require((h.Milestone == "") != (h.Finding == ""), key+" needs one of milestone, finding"),
 			require((len(h.Command) == 0) != (h.Webhook == ""), key+" needs one of command, webhook"),
+			require(len(h.Command) == 0 || h.Command[0] != "", key+".command must begin with a program"),
 			// The URL is often the secret, so it is not repeated.
 			require(h.Webhook == "" || err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https"), key+".webhook must be an http or https URL"),
 			OneOf(key+".finding", cmp.Or(h.Finding, AnyBlocker), append([]string{AnyBlocker}, findings...)...),
