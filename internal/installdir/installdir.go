@@ -11,9 +11,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"sigs.k8s.io/yaml"
@@ -27,6 +31,8 @@ const (
 	configFile = "install-config.yaml"
 	agentFile  = "agent-config.yaml"
 	logFile    = ".openshift_install.log"
+
+	certificateLife = 24 * time.Hour
 )
 
 // Present reports whether openshift-install has left its files in dir.
@@ -51,23 +57,33 @@ type Reader struct {
 // Read returns the install's facts. The installer does not write atomically, so on an error the
 // facts from before come with it, and the file is read again when it changes.
 func (r *Reader) Read() (cluster.Install, error) {
-	if stamp := Stamp(filepath.Join(r.Dir, stateFile), filepath.Join(r.Dir, configFile), filepath.Join(r.Dir, agentFile)); stamp != r.stamp {
+	if stamp := Stamp(filepath.Join(r.Dir, stateFile), filepath.Join(r.Dir, configFile), filepath.Join(r.Dir, agentFile)); stamp != r.stamp || unreadable(r.err) {
 		r.stamp = stamp
 		var st state
 		if st, r.err = load[installConfig](r.Dir); r.err == nil {
-			r.last = facts(&st)
+			before := r.last.Expires
+			if r.last = facts(&st); !r.last.Expires.Equal(before) {
+				r.logStamp, r.bootstrapped = "", false // another install
+			}
 		}
 	}
 	r.last.Dir = r.Dir
 	// The log is long and only matters once the certificates are old.
 	if log := filepath.Join(r.Dir, logFile); !r.last.Expires.IsZero() && time.Now().After(r.last.Expires) && Stamp(log) != r.logStamp {
-		r.logStamp, r.bootstrapped = Stamp(log), mentionsBootstrapEnd(log)
+		r.logStamp, r.bootstrapped = Stamp(log), mentionsBootstrapEnd(log, r.last.Expires.Add(-certificateLife))
 	}
 	r.last.Bootstrapped = r.bootstrapped
 	return r.last, r.err
 }
 
-func mentionsBootstrapEnd(log string) bool {
+// unreadable reports an error that can end with no change to the file, as after a chown.
+func unreadable(err error) bool {
+	_, ok := errors.AsType[*fs.PathError](err)
+	return ok
+}
+
+// mentionsBootstrapEnd passes over lines from before since: the log outlives an earlier install.
+func mentionsBootstrapEnd(log string, since time.Time) bool {
 	f, err := os.Open(log)
 	if err != nil {
 		return false
@@ -77,7 +93,10 @@ func mentionsBootstrapEnd(log string) bool {
 	lines.Buffer(nil, 4<<20)
 	for lines.Scan() {
 		if text.ContainsAny(lines.Text(), "safe to remove the bootstrap resources", "bootstrap is complete", "install complete!") {
-			return true
+			stamp, _, _ := strings.Cut(strings.TrimPrefix(lines.Text(), `time="`), `"`)
+			if at, err := time.Parse(time.RFC3339, stamp); err != nil || !at.Before(since) {
+				return true
+			}
 		}
 	}
 	return false
@@ -111,10 +130,32 @@ type installConfig struct {
 	Metadata              struct{ Name string }
 	BaseDomain            string
 	ControlPlane, Arbiter struct{ Replicas int }
-	Platform              map[string]struct {
+	Platform              platform
+}
+
+// platform takes what it can from the one section whose shape differs by platform and release.
+type platform struct {
+	name string
+	vips []string
+}
+
+func (p *platform) UnmarshalJSON(data []byte) error {
+	var sections map[string]*struct {
 		APIVIP  string
 		APIVIPs []string
 	}
+	_ = json.Unmarshal(data, &sections) // fills in all that fits
+	for _, name := range slices.Sorted(maps.Keys(sections)) {
+		switch section := sections[name]; {
+		case section == nil:
+			p.name = cmp.Or(p.name, name)
+		case len(section.APIVIPs) == 0 && section.APIVIP != "":
+			*p = platform{name, []string{section.APIVIP}}
+		default:
+			*p = platform{name, section.APIVIPs}
+		}
+	}
+	return nil
 }
 
 type agentConfig struct {
@@ -130,10 +171,16 @@ func (s *stateOf[C]) config() *C { return cmp.Or(s.Install.Config, s.ByAgent.Con
 func load[C any](dir string) (stateOf[C], error) {
 	var st stateOf[C]
 	err := decodeFile(dir, stateFile, func(data []byte) error { return json.Unmarshal(data, &st) })
+	byOtherMeans := st.Install.Config != nil && st.ByAgent.Config == nil
 	if err == nil && st.config() == nil {
-		err = decodeFile(dir, configFile, func(data []byte) error { return yaml.Unmarshal(data, &st.Install.Config) })
+		err = decodeFile(dir, configFile, func(data []byte) error {
+			if err := yaml.Unmarshal(data, &st.Install.Config); err != nil || st.Install.Config != nil {
+				return err
+			}
+			return io.ErrUnexpectedEOF
+		})
 	}
-	if err == nil && st.Agent.Config == nil {
+	if err == nil && st.Agent.Config == nil && !byOtherMeans {
 		err = decodeFile(dir, agentFile, func(data []byte) error { return yaml.Unmarshal(data, &st.Agent.Config) })
 	}
 	return st, err
@@ -151,19 +198,27 @@ func decodeFile(dir, name string, decode func([]byte) error) error {
 	if err != nil {
 		return err
 	}
-	if decode(data) != nil {
-		// A parser's error may quote the file, so it is not passed on.
-		return fmt.Errorf("%s is half-written or damaged", f.Name())
+	if err = decode(data); err == nil {
+		return nil
 	}
-	return nil
+	// A parser's error may quote the file, so only the place is passed on.
+	place := ""
+	if line := yamlLine.FindStringSubmatch(err.Error()); line != nil {
+		place = " near " + line[1]
+	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
+		place = " at " + mismatch.Field
+	}
+	return fmt.Errorf("%s is half-written or damaged%s", f.Name(), place)
 }
+
+var yamlLine = regexp.MustCompile(`yaml: (line \d+):`)
 
 func (s *stateOf[C]) expires() time.Time {
 	if c := s.Signer.parse(); c != nil {
 		return c.NotAfter
 	}
 	if c := s.Admin.parse(); c != nil {
-		return c.NotBefore.Add(24 * time.Hour)
+		return c.NotBefore.Add(certificateLife)
 	}
 	return time.Time{}
 }
@@ -182,16 +237,14 @@ func facts(s *state) cluster.Install {
 	if c := s.config(); c != nil {
 		out.Name, out.BaseDomain = text.Line(c.Metadata.Name), text.Line(c.BaseDomain)
 		out.ControlPlane = c.ControlPlane.Replicas + c.Arbiter.Replicas
-		for name, p := range c.Platform {
-			out.Platform, out.VIPs = name, p.APIVIPs
-			if len(p.APIVIPs) == 0 && p.APIVIP != "" {
-				out.VIPs = []string{p.APIVIP}
-			}
+		out.Platform = text.Line(c.Platform.name)
+		for _, vip := range c.Platform.vips {
+			out.VIPs = append(out.VIPs, text.Line(vip))
 		}
 	}
 	hosts := s.Hosts.Hosts
 	if a := s.Agent.Config; a != nil {
-		out.Rendezvous = a.RendezvousIP
+		out.Rendezvous = text.Line(a.RendezvousIP)
 		if len(hosts) == 0 {
 			hosts = a.Hosts
 		}

@@ -35,7 +35,7 @@ func Mirrors(dir string) []Mirror {
 	for _, source := range slices.Concat(c.ImageContentSources, c.ImageDigestSources) {
 		for _, repository := range source.Mirrors {
 			host, _, _ := strings.Cut(repository, "/")
-			if slices.ContainsFunc(mirrors, func(m Mirror) bool { return m.Host == host }) {
+			if host == "" || slices.ContainsFunc(mirrors, func(m Mirror) bool { return m.Host == host }) {
 				continue
 			}
 			m, best := Mirror{Host: host, TrustBundle: c.AdditionalTrustBundle}, ""
