@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -45,14 +46,23 @@ func readFile(path string, visit func(event.Event)) (skipped int, err error) {
 		return 0, err
 	}
 	defer f.Close()
-	lines := bufio.NewScanner(text.UTF8(f))
-	lines.Buffer(nil, maxLine)
-	for lines.Scan() {
-		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+	for lines := bufio.NewReader(text.UTF8(f)); ; {
+		line, err := nextLine(lines)
+		if errors.Is(err, io.EOF) {
+			return skipped, nil
+		} else if err != nil {
+			return skipped, err
+		}
+		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
 		var e event.Event
-		err := json.Unmarshal(lines.Bytes(), &e) // fills Schema even if a newer field does not fit
+		if err = json.Unmarshal(line, &e); err != nil {
+			// The format is read by itself, since a newer one's other fields may not parse.
+			var format struct{ Schema int }
+			_ = json.Unmarshal(line, &format) // a torn line has none
+			e.Schema = format.Schema
+		}
 		switch {
 		case e.Schema > event.Schema:
 			return skipped, fmt.Errorf("%s has journal format %d and this release reads format %d: %w", path, e.Schema, event.Schema, ErrNewer)
@@ -62,10 +72,22 @@ func readFile(path string, visit func(event.Event)) (skipped int, err error) {
 			visit(e.Cleaned())
 		}
 	}
-	if err := lines.Err(); err != nil {
-		return skipped, fmt.Errorf("%s: %w", path, err)
+}
+
+// nextLine drops what is past maxLine, so that a stretch of garbage costs one line and not the journal.
+func nextLine(in *bufio.Reader) ([]byte, error) {
+	var line []byte
+	for {
+		part, more, err := in.ReadLine()
+		if len(line) < maxLine {
+			line = append(line, part...)
+		}
+		if errors.Is(err, io.EOF) && len(line) > 0 {
+			return line, nil
+		} else if !more {
+			return line, err
+		}
 	}
-	return skipped, nil
 }
 
 // Latest returns the directory of the cluster that was written about last.

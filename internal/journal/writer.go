@@ -33,6 +33,8 @@ type Writer struct {
 	dir       string
 	installed bool
 	pending   []event.Event
+	// newer is set for a later release's journal, which must stay as it is.
+	newer error
 }
 
 // Open replays a cluster's journal into visit and returns its writer. It writes nothing.
@@ -42,6 +44,9 @@ func Open(stateDir, clusterID string, visit func(event.Event)) (*Writer, error) 
 		w.installed = w.installed || e.Type == event.Stage && e.Milestone == stages.InstallComplete
 		visit(e)
 	})
+	if errors.Is(err, ErrNewer) {
+		w.newer = err
+	}
 	return w, err
 }
 
@@ -54,6 +59,9 @@ func (w *Writer) Path() string { return filepath.Join(w.dir, installFile) }
 // Append writes events, after any that could not be written before. On an error they are kept for
 // the next call.
 func (w *Writer) Append(events ...event.Event) error {
+	if w.newer != nil {
+		return w.newer
+	}
 	w.pending = append(w.pending, events...)
 	for len(w.pending) > 0 {
 		if err := w.write(w.pending[0]); err != nil {
@@ -68,6 +76,9 @@ func (w *Writer) Append(events ...event.Event) error {
 
 // Discard removes the install's record, once its events have moved to their cluster's journal.
 func (w *Writer) Discard() {
+	if w.newer != nil {
+		return
+	}
 	_ = os.Remove(w.Path())
 	_ = os.Remove(w.dir) // stays if it holds a dump
 }
