@@ -13,7 +13,7 @@ LDFLAGS := -s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)
 GO_BUILD := CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)'
 # The race detector needs a C compiler.
 RACE ?= $(if $(shell command -v $$(go env CC)),-race)
-CONTROL_PLANE := KUBEBUILDER_ASSETS=$${KUBEBUILDER_ASSETS:-$$(hack/control-plane.sh $(KUBERNETES))} && export KUBEBUILDER_ASSETS
+CONTROL_PLANE := KUBEBUILDER_ASSETS=$${KUBEBUILDER_ASSETS:-$$(hack/control-plane.sh $(KUBERNETES) openshift-cli)} && export KUBEBUILDER_ASSETS
 
 .PHONY: build demo lab test lint bench dist install clean
 
@@ -36,7 +36,7 @@ lint: $(LINTER)
 
 bench: build
 	@$(GO_BUILD) -o bin/bench ./test/bench
-	@tools=$$(hack/control-plane.sh $(KUBERNETES) openshift-cli) && PATH=$$tools:$$PATH KUBEBUILDER_ASSETS=$${KUBEBUILDER_ASSETS:-$$tools} bin/bench $(BENCHFLAGS)
+	@$(CONTROL_PLANE) && PATH=$$KUBEBUILDER_ASSETS:$$PATH bin/bench $(BENCHFLAGS)
 
 # ARCH may list several: make dist ARCH="amd64 arm64 ppc64le s390x"
 dist: build $(NFPM)

@@ -4,7 +4,7 @@
 set -eu
 version=$1
 shift
-prefix=$(cd "$(dirname "$0")/.." && pwd)/.tools/kubernetes-$version$(printf '%s' "${1:+-$1}")
+prefix=$(cd "$(dirname "$0")/.." && pwd)/.tools/kubernetes-$version
 
 if [ ! -e "$prefix/.complete" ]; then
 	conda=$(command -v micromamba || command -v mamba || command -v conda || true)

@@ -52,6 +52,7 @@ func Start(argv []string, secret func() string, print func(line string)) (*Proce
 	if err := p.cmd.Start(); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
+	p.guard()
 	go func() {
 		defer close(p.drained)
 		defer r.Close()
@@ -62,6 +63,16 @@ func Start(argv []string, secret func() string, print func(line string)) (*Proce
 		_ = p.cmd.Wait() // ExitCode has the result
 	}()
 	return p, nil
+}
+
+// guard adds to the command's group a shell that kills the group when our end of a pipe closes. If
+// the watchdog is killed outright, the kernel ends only the command itself, not what it started.
+func (p *Process) guard() {
+	shell := exec.Command("/bin/sh", "-c", "trap '' INT TERM QUIT HUP; read -r _; kill -KILL 0")
+	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: p.cmd.Process.Pid}
+	if _, err := shell.StdinPipe(); err == nil && shell.Start() == nil {
+		go func() { _ = shell.Wait() }() // it also keeps the pipe from being collected
+	}
 }
 
 // relay works on whole lines, so that a password cannot slip through in two halves.

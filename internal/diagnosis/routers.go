@@ -145,8 +145,13 @@ func routesUnreachable(e *exam) *Finding {
 	case len(r.broken) > 0:
 		f.Summary = "routes fail, and the router on " + nodesOf(r.broken) + " does not serve them"
 		f.do("oc -n %s delete pod %s", r.broken[0].Namespace, r.broken[0].Name)
+	case e.Probes.AppsAnswer() && slices.ContainsFunc(r.ready, func(p *cluster.Pod) bool { return !e.lasted(p.Since, usual) }):
+		f.Summary = "the routes answer since a router started; the operators have yet to notice"
+		f.quote(e.routes.all())
+		f.do("wait: they check again within a few minutes")
+		return f.warnUnless(false)
 	case e.Probes.AppsAnswer():
-		f.see("they answer from this host: either the operators will notice within minutes, or the nodes' path to the apps address is shut")
+		f.see("they answer from this host, so unless that is new, the nodes' own path to the apps address is shut")
 	case len(r.ready) > 0:
 		f.see("%s Ready, on %s", text.Count(len(r.ready), "router")+text.Agree(len(r.ready), " is", " are"), nodesOf(r.ready))
 	default:

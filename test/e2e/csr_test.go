@@ -92,7 +92,6 @@ func TestRequestAndServingRules(t *testing.T) {
 		names[i] = l.submit(c.request)
 	}
 	otherSigner := l.submit(changed(client("h"), func(r *rehearsal.CSR) { r.Signer = certv1.KubeAPIServerClientSignerName }))
-	renewal := l.submit(changed(client("old"), func(r *rehearsal.CSR) { r.User, r.Groups = "system:node:old", []string{"system:nodes"} }))
 
 	// A request that is early is looked at again when its Node appears.
 	early := l.submit(rehearsal.ServingCSR("late", "late", "127.0.9.2"))
@@ -104,6 +103,7 @@ func TestRequestAndServingRules(t *testing.T) {
 	l.awaitApproval(early)
 
 	// Renewals are the controller manager's; one is reported when it has stayed pending.
+	renewal := l.submit(changed(client("old"), func(r *rehearsal.CSR) { r.User, r.Groups = "system:node:old", []string{"system:nodes"} }))
 	l.Front.Skew.Store(int64(10 * time.Minute))
 	l.held(w, renewal, csr.Renewal)
 	l.noWrites(otherSigner)

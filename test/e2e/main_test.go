@@ -37,7 +37,7 @@ func TestMain(m *testing.M) {
 // need finds a program. Without it a test skips, except in CI, where nothing may.
 func need(t *testing.T, program string) string {
 	t.Helper()
-	for _, name := range []string{program, "/usr/sbin/" + program} {
+	for _, name := range []string{filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), program), program, "/usr/sbin/" + program} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}

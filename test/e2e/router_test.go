@@ -25,7 +25,7 @@ func ordinary() rehearsal.Scenario {
 // stranded is the founding case with its workers booted soon after the routers have landed.
 func stranded() rehearsal.Scenario {
 	s := rehearsal.Founding()
-	s.WorkersAfter = 2 * time.Second
+	s.WorkersAfter = 0
 	return s
 }
 

@@ -66,7 +66,8 @@ func (c *Cluster) Install() error {
 	c.actors.Go(func() {
 		done := c.until(ctx, func() error { return c.awaitMasters(ctx) }) && pause(ctx, 3*c.Pace) &&
 			c.until(ctx, func() error { return c.finishBootstrap(ctx) })
-		if done && c.WorkersAfter != Never && pause(ctx, c.WorkersAfter) {
+		// Slow workers are the point: they come only once the routers have taken what there was.
+		if done && c.WorkersAfter != Never && c.until(ctx, func() error { return c.awaitRouters(ctx) }) && pause(ctx, c.WorkersAfter) {
 			c.BootWorkers()
 		}
 	})
@@ -91,6 +92,14 @@ func (c *Cluster) Bootstrapped() bool {
 func (c *Cluster) awaitMasters(ctx context.Context) error {
 	nodes, err := c.Kube.CoreV1().Nodes().List(ctx, metav1.ListOptions{LabelSelector: "node-role.kubernetes.io/master"})
 	if err == nil && len(readyNodes(nodes)) < c.Masters {
+		return errWaiting
+	}
+	return err
+}
+
+func (c *Cluster) awaitRouters(ctx context.Context) error {
+	routers, err := c.ServingRouters(ctx)
+	if err == nil && c.SchedulableMasters && len(routers) < min(c.Masters, 2) {
 		return errWaiting
 	}
 	return err

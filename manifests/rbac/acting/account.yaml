@@ -1,0 +1,21 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: ocp-watchdog, namespace: ocp-watchdog}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: ocp-watchdog}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: ocp-watchdog-reader}
+subjects: [{kind: ServiceAccount, name: ocp-watchdog, namespace: ocp-watchdog}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: ocp-watchdog, namespace: kube-system}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ocp-watchdog-reader}
+subjects: [{kind: ServiceAccount, name: ocp-watchdog, namespace: ocp-watchdog}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: ocp-watchdog, namespace: kube-node-lease}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ocp-watchdog-reader}
+subjects: [{kind: ServiceAccount, name: ocp-watchdog, namespace: ocp-watchdog}]

@@ -1,0 +1,16 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: ocp-watchdog-opt-in}
+rules:
+  # restart-stuck-pod
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  # registry-emptydir
+  - {apiGroups: [imageregistry.operator.openshift.io], resources: [configs], resourceNames: [cluster], verbs: [get, patch]}
+  # The kubelet's own error in kubelet-stats-failing. This opens the whole kubelet API, exec included.
+  - {apiGroups: [""], resources: [nodes/proxy], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: ocp-watchdog-opt-in}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: ocp-watchdog-opt-in}
+subjects: [{kind: ServiceAccount, name: ocp-watchdog, namespace: ocp-watchdog}]

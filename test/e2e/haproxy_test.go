@@ -1,0 +1,151 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/haproxy"
+	"github.com/ocp-watchdog/ocp-watchdog/test/rehearsal"
+)
+
+// A balancer is a real HAProxy, set up as in the founding case.
+type balancer struct {
+	*lab
+	socket  string
+	process *process
+}
+
+func (l *lab) haproxy() *balancer {
+	dir, err := os.MkdirTemp("", "haproxy-") // short enough for a socket's path
+	check(l.t, err)
+	l.t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	b := &balancer{lab: l, socket: filepath.Join(dir, "stats")}
+	b.restart("admin", true)
+	return b
+}
+
+// restart loses all runtime state, as a reload does.
+func (b *balancer) restart(level string, mastersListed bool) {
+	if b.process != nil {
+		b.process.kill()
+	}
+	config := fmt.Sprintf("global\n maxconn 200\n nbthread 1\n stats socket %s mode 600 level %s\ndefaults\n mode tcp\n timeout connect 1s\n timeout client 1m\n timeout server 1m\n default-server inter 300ms rise 1 fall 1\n", b.socket, level)
+	listen := func(name string, port int, master bool) {
+		config += fmt.Sprintf("listen %s\n bind %s:%d\n", name, b.Address, port)
+		if master {
+			config += fmt.Sprintf(" server bootstrap %s:%d check\n", b.BootstrapIP(), port)
+		}
+		for _, m := range b.Machines {
+			if m.Master == master && (mastersListed || !master) {
+				config += fmt.Sprintf(" server %s %s:%d check\n", m.Name, m.IP, port)
+			}
+		}
+	}
+	listen("machine-config", b.Ports.MachineConfig, true)
+	listen("ingress-https", b.Ports.HTTPS, false)
+	listen("ingress-http", b.Ports.HTTP, false)
+	check(b.t, os.WriteFile(b.socket+".cfg", []byte(config), 0o600))
+	b.process = start(b.t, exec.Command(need(b.t, "haproxy"), "-db", "-f", b.socket+".cfg"))
+	eventually(b.t, "HAProxy's socket", func() bool { return haproxy.Socket(b.socket).Read(b.t.Context()).Error == "" })
+}
+
+func (b *balancer) settings() string {
+	return fmt.Sprintf("haproxy: {socket: %q, bootstrapServers: [machine-config/bootstrap]}\n", b.socket)
+}
+
+func (b *balancer) parked() (ids []string) {
+	for _, s := range cluster.Where(haproxy.Socket(b.socket).Read(b.t.Context()).Servers, func(s cluster.Server) bool { return s.Maintenance }) {
+		ids = append(ids, s.ID())
+	}
+	return ids
+}
+
+func behindHAProxy(t *testing.T) (*lab, *balancer) {
+	need(t, "haproxy")
+	s := rehearsal.Founding()
+	s.OwnBalancer, s.WorkersAfter = true, rehearsal.Never
+	l := newLab(t, s)
+	return l, l.haproxy()
+}
+
+func TestEveryManualStepBehindHAProxy(t *testing.T) {
+	l, lb := behindHAProxy(t)
+	power := filepath.Join(t.TempDir(), "power")
+	l.configure(quick + lb.settings() + fmt.Sprintf("hooks: [{name: boot-workers, milestone: bootstrap-complete, command: [sh, -c, 'echo on >> %s']}]\n", power))
+	first := l.daemon("--until", "install-complete", "--workers", "2")
+	first.await()
+	check(t, l.Play())
+	first.await(`"milestone":"api-up"`)
+	if got := lb.parked(); len(got) > 0 && !l.Bootstrapped() {
+		t.Fatalf("%v went into maintenance before bootstrap was complete", got)
+	}
+	first.await(`"hook":"boot-workers"`, `"outcome":"succeeded"`)
+	if got := lb.parked(); !slices.Equal(got, []string{"machine-config/bootstrap"}) {
+		t.Fatalf("in maintenance when the workers were booted: %v", got)
+	}
+	finding := first.await(`"type":"finding"`, `"finding":"router-lb-mismatch"`)
+	eventually(t, "both routers on masters", func() bool { return len(l.routerNodes()) == 2 })
+	contains(t, strings.Join(slices.Concat(finding.Evidence, finding.Advice), "\n"), "HAProxy has no HTTPS backend",
+		fmt.Sprintf("backend ingress-https: server master0 %s:%d check", l.Machine("master0").IP, l.Ports.HTTPS))
+
+	// Both are restarted while the workers' power comes on.
+	first.kill()
+	lb.restart("admin", true)
+	second := l.daemon("--until", "install-complete", "--workers", "2")
+	l.BootWorkers()
+	second.exits(0)
+	l.evictions(1)
+	if calls, _ := os.ReadFile(power); string(calls) != "on\n" || len(lb.parked()) != 1 {
+		t.Errorf("the hook's calls: %q; in maintenance: %v", calls, lb.parked())
+	}
+	contains(t, strings.Join(second.await(`"type":"result"`).ForGood, "\n"), "server bootstrap "+l.BootstrapIP(), "server master2")
+
+	// The maintenance would outlive a reinstall.
+	l.blocked("api-unreachable", preflight, "set server machine-config/bootstrap state ready")
+}
+
+func TestBootstrapStaysUnlessItIsSafeToRemove(t *testing.T) {
+	l, lb := behindHAProxy(t)
+	l.configure(quick + lb.settings())
+	check(t, l.WriteInstallDir(time.Now(), ""))
+	l.run(0, "preflight")
+	lb.restart("operator", true)
+	l.blocked("bootstrap-in-lb", preflight, "level admin")
+	check(t, l.Play())
+	l.ApproveByHand()
+	eventually(t, "bootstrap complete", l.Bootstrapped)
+
+	stays := func(says string, args ...string) {
+		t.Helper()
+		w := l.daemon(args...)
+		w.await(`"remedy":"remove-bootstrap"`, says)
+		settle()
+		if w.stop(); len(lb.parked()) > 0 {
+			t.Fatalf("it acted although: %s", says)
+		}
+	}
+	stays("level admin")
+	lb.restart("admin", false)
+	stays("no other server")
+	lb.restart("admin", true)
+	stays("would take machine-config/bootstrap out", "--dry-run")
+	l.run(0, "pause")
+	stays("paused")
+	l.blocked("bootstrap-in-lb", append(diagnose, "--workers", "2"), "state maint")
+	l.run(0, "resume")
+
+	w := l.daemon()
+	for reloads := range 2 {
+		eventually(t, "bootstrap taken out", func() bool {
+			return len(w.events(`"outcome":"acted"`, "remove-bootstrap")) > reloads && len(lb.parked()) == 1
+		})
+		lb.restart("admin", true)
+	}
+}
