@@ -32,7 +32,8 @@ func review(name Name, in *Situation) ([]ledger.Attempt, *event.Event) {
 		}
 	}
 	if last.Settled() {
-		if in.Healthy < refillAfter {
+		// Another watchdog may have met the trouble while this one could not see it.
+		if in.Healthy < refillAfter || s.Now.Sub(last.At) < refillAfter || s.Now.Before(last.Deadline) {
 			return nil, nil
 		}
 		return nil, report(event.Refilled, "the budget is full again after 24 healthy hours")

@@ -1,0 +1,114 @@
+package remediations
+
+import (
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
+)
+
+func direct(outcomes ...cluster.Outcome) func(in *Situation) {
+	return func(in *Situation) { probe(in, cluster.HungUp, outcomes...) }
+}
+
+func TestChoiceOfRouter(t *testing.T) {
+	const ok, timedOut = cluster.OK, cluster.TimedOut
+	worker := func(in *Situation) *cluster.Node { return in.Snapshot.Node("worker-0") }
+	compact := func(in *Situation) { in.Snapshot.Nodes = in.Snapshot.Nodes[:3] }
+	lone := func(outcome cluster.Outcome) func(in *Situation) {
+		return func(in *Situation) {
+			remove(in, "new")
+			in.Snapshot.Deployments[0].Want = 1
+			direct(outcome)(in)
+		}
+	}
+	onWorkers := func(outcomes ...cluster.Outcome) func(in *Situation) {
+		return func(in *Situation) {
+			in.Snapshot.Node("master-0").Labels, in.Snapshot.Node("master-1").Labels = nil, nil
+			direct(outcomes...)(in)
+		}
+	}
+	check(t, RestartRouter, founding, []row{
+		{"hung up", direct(ok, cluster.HungUp), "", "new"},
+		{"wrong answer", direct(timedOut, cluster.Wrong), "", "new"},
+		{"fails what its sibling serves", direct(ok, timedOut), "", "new"},
+		{"a firewall shows nothing", direct(timedOut, cluster.Refused), "", "old"},
+		{"one failure is a blip", func(in *Situation) { direct(ok, cluster.HungUp)(in); in.Snapshot.Probes.Routers[1].Repeated = false }, unsteady, ""},
+		{"lone and broken", lone(cluster.HungUp), "", "old"},
+		{"lone and working", lone(ok), precondition, ""},
+		{"lone and unknown", lone(timedOut), precondition, ""},
+
+		{"the one on a master", func(in *Situation) { in.Snapshot.Node("master-0").Labels = nil }, "", "new"},
+		{"routes answer already", func(in *Situation) { probe(in, ok, ok, ok) }, precondition, ""},
+		{"no worker", compact, precondition, ""},
+		{"worker unready", func(in *Situation) { worker(in).Conditions = nil }, precondition, ""},
+		{"worker cordoned", func(in *Situation) { worker(in).Cordoned = true }, precondition, ""},
+		{"worker tainted", func(in *Situation) {
+			worker(in).Taints = []corev1.Taint{{Key: "gpu", Effect: corev1.TaintEffectNoSchedule}}
+		}, precondition, ""},
+		{"worker not selected", func(in *Situation) {
+			for _, p := range in.Snapshot.Pods {
+				p.Router.NodeSelector = map[string]string{"infra": ""}
+			}
+		}, precondition, ""},
+		{"worker has a router", func(in *Situation) { pod(in, "new").Node = "worker-0"; direct(ok, ok)(in) }, precondition, ""},
+		{"worker's ports are taken", func(in *Situation) {
+			shard := router("shard", "worker-0", noon)
+			shard.Router.Foreign, in.Snapshot.Pods = true, append(in.Snapshot.Pods, shard)
+		}, precondition, ""},
+
+		{"on workers, probes say nothing", onWorkers(timedOut, timedOut), "", "old"},
+		{"on workers, and working", onWorkers(ok, ok), precondition, ""},
+		{"compact, probes say nothing", func(in *Situation) { compact(in); direct(timedOut, timedOut)(in) }, "", "old"},
+		{"a worker is expected", func(in *Situation) {
+			compact(in)
+			direct(timedOut, timedOut)(in)
+			in.Snapshot.Settings.Workers = new(1)
+		}, precondition, ""},
+		{"a worker has come, and is not free", func(in *Situation) { worker(in).Cordoned = true; direct(timedOut, timedOut)(in) }, "", "old"},
+		{"a worker is booting", func(in *Situation) { worker(in).Conditions = nil; direct(timedOut, timedOut)(in) }, precondition, ""},
+	})
+}
+
+func TestRouterPreconditions(t *testing.T) {
+	history := func(updates ...cluster.Update) func(in *Situation) {
+		return func(in *Situation) { in.Snapshot.Version.History = updates }
+	}
+	check(t, RestartRouter, founding, []row{
+		{"sibling unready", func(in *Situation) { pod(in, "new").Ready = false }, unsteady, ""},
+		{"sibling terminating", func(in *Situation) { pod(in, "new").Deleting = true }, unsteady, ""},
+		{"sibling's node unready", func(in *Situation) { in.Snapshot.Node("master-1").Conditions = nil }, unsteady, ""},
+		{"sibling not made yet", func(in *Situation) { remove(in, "new"); direct(cluster.HungUp)(in) }, unsteady, ""},
+		{"rolling out", func(in *Situation) { in.Snapshot.Deployments[0].RollingOut = true }, unsteady, ""},
+		{"no router", func(in *Situation) { in.Snapshot.Pods = nil }, precondition, ""},
+		{"no owner", func(in *Situation) { pod(in, "old").Owner = "" }, precondition, ""},
+		{"upgrading", history(cluster.Update{}, cluster.Update{Completed: true}), precondition, ""},
+		{"upgraded", history(cluster.Update{Completed: true}, cluster.Update{Completed: true}), "", "old"},
+		{"the operators have recovered", func(in *Situation) { in.Snapshot.Operators = ingress("") }, precondition, ""},
+		{"probes recent enough", func(in *Situation) { in.Snapshot.Probes.At = noon.Add(-99 * time.Second) }, "", "old"},
+		{"probes too old", func(in *Situation) { in.Snapshot.Probes.At = noon.Add(-100 * time.Second) }, unsteady, ""},
+		{"probes of another pod", func(in *Situation) { pod(in, "new").UID = "newer" }, unsteady, ""},
+		{"node gone", func(in *Situation) { pod(in, "new").Node = "gone" }, unsteady, ""},
+		{"no Deployment", func(in *Situation) { in.Snapshot.Deployments = nil }, "", "old"},
+		{"one good probe is enough", func(in *Situation) { in.Snapshot.Probes.Routers[0].Repeated = false }, "", "old"},
+		{"behind a cloud's balancer, which cannot be probed", func(in *Situation) {
+			in.Snapshot.Probes.Routers, pod(in, "old").Router.HostNetwork, pod(in, "new").Router.HostNetwork = nil, false, false
+		}, "", "old"},
+		{"a veto is suspected", func(in *Situation) { in.Report.Suspected = []diagnosis.ID{diagnosis.NetworkNotReady} }, vetoed, ""},
+	})
+}
+
+func TestVetoes(t *testing.T) {
+	var rows []row
+	for id, guard := range map[diagnosis.ID]Guard{
+		"apps-dns-missing": vetoed, "proxy-blocks-routes": vetoed, "route-certificate": vetoed, "cloud-lb-failed": vetoed,
+		"router-unschedulable": vetoed, "network-not-ready": vetoed, "aggregated-api-down": vetoed,
+		"etcd-slow": "", "pod-crashloop": "", "csr-held": "", "operator-unhealthy": "",
+	} {
+		rows = append(rows, row{string(id), func(in *Situation) { in.Report = findings(id, diagnosis.RouterLBMismatch) }, guard, "old"})
+	}
+	check(t, RestartRouter, founding, rows)
+}
