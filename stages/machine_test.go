@@ -56,6 +56,8 @@ func TestBootstrapComplete(t *testing.T) {
 		{"member not removed", etcd("4.16.0", not("EtcdBootstrapMemberRemoved")), stages.Bootstrap},
 		{"running is not enough", etcd("4.12.0", is("EtcdRunningInCluster")), stages.Bootstrap},
 		{"except before 4.12", etcd("4.11.9", is("EtcdRunningInCluster")), past},
+		{"not even running", etcd("4.11.9", not("EtcdRunningInCluster")), stages.Bootstrap},
+		{"applied once, marker gone", func(s *cluster.Snapshot) { s.Bootstrap, s.Version.History[0].Completed = nil, true }, past},
 		{"release unknown", etcd("", is("EtcdRunningInCluster")), stages.Bootstrap},
 		{"no etcd kind", func(s *cluster.Snapshot) { s.Etcd, s.States[cluster.KindEtcd] = nil, cluster.Absent }, past},
 		{"etcd unread", func(s *cluster.Snapshot) { s.Etcd, s.States[cluster.KindEtcd] = nil, cluster.Unknown }, stages.Bootstrap},
@@ -93,6 +95,7 @@ func TestInstallComplete(t *testing.T) {
 	check(t, nil, []look{
 		{"finished", nil, stages.Complete},
 		{"marker and etcd's word gone", func(s *cluster.Snapshot) { s.Bootstrap, s.Etcd.Conditions = nil, nil }, stages.Complete},
+		{"done, with no history", func(s *cluster.Snapshot) { s.Bootstrap, s.Version.History = nil, nil }, stages.Complete},
 		{"but not on a stale ClusterVersion", func(s *cluster.Snapshot) { s.Bootstrap, s.States[cluster.KindVersion] = nil, cluster.Stale }, stages.Bootstrap},
 		{"unavailable", operator(not(cluster.Available)), before},
 		{"degraded", operator(is(cluster.Available), is(cluster.Degraded)), before},
@@ -114,6 +117,16 @@ func TestInstallComplete(t *testing.T) {
 	})
 }
 
+func TestDumpsAreJudgedByWhatTheyHold(t *testing.T) {
+	check(t, func(s *cluster.Snapshot) { s.Source, s.Version, s.Bootstrap = cluster.Files, nil, nil; clear(s.States) }, []look{
+		{"settled operators alone", nil, stages.Complete},
+		{"no word from ingress", func(s *cluster.Snapshot) { s.Operators[0].Conditions = nil }, stages.Bootstrap},
+		{"no operators", func(s *cluster.Snapshot) { s.Operators = nil }, stages.Bootstrap},
+		{"a release under way", func(s *cluster.Snapshot) { s.Version = &cluster.Version{} }, stages.OperatorConvergence},
+		{"a node missing", func(s *cluster.Snapshot) { s.Nodes, s.States[cluster.KindNode] = s.Nodes[1:], cluster.Fresh }, stages.CSRApproval},
+		{"plain Kubernetes", func(s *cluster.Snapshot) { s.Operators, s.Install = nil, cluster.Install{} }, stages.Complete},
+	})
+}
 func TestLateStartDuringAnUpgrade(t *testing.T) {
 	check(t, func(s *cluster.Snapshot) {
 		unfinish(s)

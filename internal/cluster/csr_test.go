@@ -68,6 +68,7 @@ func TestConvertCSR(t *testing.T) {
 		"client":         {func(*request) {}, summary{kept: true, pending: true, read: true, sendable: true}},
 		"serving":        {func(r *request) { r.Spec.SignerName = certv1.KubeletServingSignerName }, summary{true, true, true, true, true}},
 		"another signer": {func(r *request) { r.Spec.SignerName = certv1.KubeAPIServerClientSignerName }, summary{}},
+		"a renewal":      {func(r *request) { r.Spec.Username = NodeUserPrefix + "a" }, summary{kept: true, pending: true, read: true, sendable: true}},
 		"a stranger":     {func(r *request) { r.Spec.Username = "alice" }, summary{kept: true, pending: true}},
 		"junk":           {func(r *request) { r.Spec.Request = []byte("junk") }, summary{kept: true, pending: true}},
 		"approved":       {has(certv1.CertificateApproved), decided},

@@ -53,6 +53,7 @@ func TestWindow(t *testing.T) {
 		{"open to an exact name", func(s *scene, c *cluster.CSR) { s.finished(time.Hour); s.Settings.Nodes = []string{"worker-0"} }, csr.Approve, csr.Named},
 		{"open to a grant", func(s *scene, c *cluster.CSR) { s.finished(time.Hour); s.Grants = []string{"worker-0"} }, csr.Approve, csr.Granted},
 		{"no ClusterVersion yet", func(s *scene, c *cluster.CSR) { s.Version = nil }, csr.Approve, csr.InWindow},
+		{"no history yet", func(s *scene, c *cluster.CSR) { s.Version.History = nil }, csr.Approve, csr.InWindow},
 		{"kind not served yet", func(s *scene, c *cluster.CSR) { s.Version, s.States[cluster.KindVersion] = nil, cluster.Absent }, csr.Approve, csr.InWindow},
 	})
 }
@@ -91,6 +92,14 @@ func TestCap(t *testing.T) {
 		{"hosted control plane", func(s *scene, c *cluster.CSR) {
 			s.Settings.Workers, s.Nodes, s.Infrastructure.Hosted = new(0), nil, true
 		}, csr.Hold, csr.CapReached},
+		{"no Infrastructure yet", func(s *scene, c *cluster.CSR) { s.Infrastructure, s.Nodes, s.Settings.Workers = nil, nil, new(0) }, csr.Approve, csr.InWindow},
+		{"topology not needed", func(s *scene, c *cluster.CSR) {
+			s.States[cluster.KindInfrastructure], s.Settings.Workers = cluster.Unknown, nil
+		}, csr.Approve, csr.InWindow},
+		{"not by a stranger's or a serving request", func(s *scene, c *cluster.CSR) {
+			approved(s, "a").Username = "alice"
+			s.serving("b", "b").Approved = true
+		}, csr.Approve, csr.InWindow},
 		{"topology unknown", func(s *scene, c *cluster.CSR) { s.States[cluster.KindInfrastructure] = cluster.Unknown }, csr.Wait, csr.CannotSee},
 		{"topology known from the install", func(s *scene, c *cluster.CSR) {
 			s.States[cluster.KindInfrastructure], s.Install.ControlPlane = cluster.Unknown, 3

@@ -17,6 +17,8 @@ func TestOnlyTheNewestCounts(t *testing.T) {
 		{"a newer, approved one", func(s *scene, c *cluster.CSR) { s.client("worker-0").Approved = true }, csr.Ignore, csr.Superseded},
 		{"a newer, denied one", func(s *scene, c *cluster.CSR) { s.client("worker-0").Refused = true }, csr.Ignore, csr.Superseded},
 		{"a newer one in flight", func(s *scene, c *cluster.CSR) { s.InFlight[s.client("worker-0").UID] = true }, csr.Ignore, csr.Superseded},
+		{"a newer one that sorts last", func(s *scene, c *cluster.CSR) { s.client("worker-0").Name = "z"; s.Tidy() }, csr.Ignore, csr.Superseded},
+		{"a newer one for a silent node", func(s *scene, c *cluster.CSR) { silentNode("worker-0")(s) }, csr.Ignore, csr.Superseded},
 		{"a newer, invalid one", func(s *scene, c *cluster.CSR) { s.client("worker-0").Usages = nil }, csr.Approve, csr.InWindow},
 		{"a newer one for the other signer", func(s *scene, c *cluster.CSR) { s.serving("worker-0", "worker-0") }, csr.Approve, csr.InWindow},
 	})
@@ -32,6 +34,7 @@ func TestRenewalsAreOnlyReported(t *testing.T) {
 		{"young", func(s *scene, c *cluster.CSR) { c.Created = c.Created.Add(time.Second) }, csr.Wait, csr.Renewal},
 		{"granted", func(s *scene, c *cluster.CSR) { s.Grants = []string{"master-0"} }, csr.Hold, csr.Renewal},
 		{"its Node is gone", func(s *scene, c *cluster.CSR) { s.Nodes = nil }, csr.Hold, csr.Renewal},
+		{"an approved re-join does", func(s *scene, c *cluster.CSR) { s.client("master-0").Approved = true }, csr.Ignore, csr.Superseded},
 		{"a stranger does not hide it", func(s *scene, c *cluster.CSR) { s.client("master-0") }, csr.Hold, csr.Renewal},
 	})
 }

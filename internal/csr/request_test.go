@@ -25,6 +25,9 @@ func TestClientRequestShape(t *testing.T) {
 		{"another user", func(s *scene, c *cluster.CSR) { c.Username = "system:admin" }, csr.Hold, csr.WrongRequester},
 		{"requester before content", func(s *scene, c *cluster.CSR) { c.Username, c.Request = "alice", cluster.Request{Error: "not read"} }, csr.Hold, csr.WrongRequester},
 		{"another node", func(s *scene, c *cluster.CSR) { c.Username, c.Groups = "system:node:master-0", nodeGroups }, csr.Hold, csr.WrongRequester},
+		{"a user in the nodes' group", func(s *scene, c *cluster.CSR) {
+			c.Username, c.Groups, c.Request.CommonName = "alice", nodeGroups, "alice"
+		}, csr.Hold, csr.WrongRequester},
 		{"unparsable", func(s *scene, c *cluster.CSR) { c.Request = cluster.Request{Error: "its signature is not valid"} }, csr.Hold, csr.Malformed},
 		{"no organisation", func(s *scene, c *cluster.CSR) { c.Request.Organizations = nil }, csr.Hold, csr.WrongOrganization},
 		{"two organisations", func(s *scene, c *cluster.CSR) { c.Request.Organizations = []string{"system:nodes", "system:masters"} }, csr.Hold, csr.WrongOrganization},
@@ -33,6 +36,8 @@ func TestClientRequestShape(t *testing.T) {
 		{"capitals", named("Worker-0"), csr.Hold, csr.BadName},
 		{"final dot", named("worker-0."), csr.Hold, csr.BadName},
 		{"dash before a dot", named("a-.b"), csr.Hold, csr.BadName},
+		{"leading dash", named("-a"), csr.Hold, csr.BadName},
+		{"tilde", named("a~"), csr.Hold, csr.BadName},
 		{"two dashes", named("a--b"), csr.Approve, csr.InWindow},
 		{"longest name", named(strings.Repeat("a", 253)), csr.Approve, csr.InWindow},
 		{"name too long", named(strings.Repeat("a", 254)), csr.Hold, csr.BadName},

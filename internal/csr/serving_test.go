@@ -54,6 +54,17 @@ func TestServingNamesThatANodeClaims(t *testing.T) {
 		{"worker-0", "*.example.org", nil, false},
 		{"worker-0", "API." + domain + ".", nil, false},
 		{"master-0", "api-int." + domain, nil, false},
+		{"worker-0", "api." + domain, func(s *scene) {
+			s.Infrastructure, s.Install = nil, cluster.Install{Name: "lab", BaseDomain: "example.com"}
+		}, false},
+		{"worker-0", "127.0.0.1", func(s *scene) { s.Infrastructure, s.API.URL = nil, "https://127.0.0.1:6443" }, true},
+		{"worker-0", "172.30.0.1", func(s *scene) { s.Network = &cluster.Network{} }, false},
+		{"worker-0", "192.0.2.10", func(s *scene) { s.Nodes[0].Addresses = []string{"master-0", "192.0.2.10"} }, false},
+		{"worker-0", "192.0.2.10", func(s *scene) { s.Nodes[0].IP = "" }, false},
+		{"worker-0", "192.0.2.20", func(s *scene) {
+			twin := s.node("twin", "192.0.2.20")
+			twin.Created, s.Node("worker-0").Revision = s.Node("worker-0").Created, 1
+		}, false},
 		{"worker-0", "k8s.example.org", func(s *scene) { s.API.URL = "https://k8s.example.org:6443" }, false},
 		{"worker-0", "192.0.2.6", func(s *scene) { s.API.URL = "https://192.0.2.6:6443" }, false},
 		{"worker-0", "192.0.2.5", vip, false},
