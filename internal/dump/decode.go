@@ -28,6 +28,8 @@ import (
 const (
 	maxUnsplit   = 32 << 20
 	maxListDepth = 8
+	// Text larger than this is a log, not a pasted table.
+	maxPaste = 4 << 20
 )
 
 // file takes one file's content apart. The parsing itself goes on in the background.
@@ -49,7 +51,8 @@ func (c *collector) file(name string, data []byte) error {
 			errs = append(errs, c.jsonFile(name, trimmed))
 		case kindKey.Match(part[:min(len(part), 4096)]), bytes.Contains(part, []byte("\nkind:")):
 			errs = append(errs, c.yamlFile(name, part))
-		case !c.table(string(part)) && len(parts) == 1 && holdsObjects(name):
+		case len(part) < maxPaste && c.table(string(part)):
+		case len(parts) == 1 && holdsObjects(name):
 			errs = append(errs, c.yamlFile(name, part)) // to name it if it is damaged
 		}
 	}
@@ -98,7 +101,7 @@ func (c *collector) yamlFile(name string, data []byte) error {
 			c.skip(name, errors.New("the list is cut short"))
 		}
 		inner := c.listOf(outer)
-		for _, item := range list {
+		for i, item := range list {
 			if len(item) > maxUnsplit {
 				return fmt.Errorf("%w: one object in %s is larger than the limit of %d MiB", ErrTooLarge, text.Line(name), maxUnsplit>>20)
 			}
@@ -110,7 +113,9 @@ func (c *collector) yamlFile(name string, data []byte) error {
 			}
 			c.spawn(name, func(order int) error {
 				value, err := yaml.YAMLToJSON(item)
-				if err != nil {
+				if err != nil && ok {
+					return fmt.Errorf("in item %d of the list: %w", i+1, err) // its lines count from the item
+				} else if err != nil {
 					return err
 				}
 				return c.decode(value, inner, order, 0)
@@ -148,7 +153,7 @@ func (c *collector) decode(value []byte, implied typeMeta, order, depth int) err
 			return err
 		}
 	case value[0] != '{' || json.Unmarshal(value, &head) != nil:
-		return nil // some other JSON, of which a must-gather has plenty
+		return nil //nolint:nilerr // some other JSON, of which a must-gather has plenty
 	case head.Kind == savedKind:
 		return c.saved(value)
 	case strings.HasSuffix(string(head.Kind), "List"):

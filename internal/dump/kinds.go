@@ -139,7 +139,7 @@ func wanted(name string, size int64) bool {
 		return extension == ".yaml" || extension == ".yml"
 	}
 	// People save a table, or YAML, under any name.
-	return holdsObjects(name) || slices.Contains([]string{".txt", ".out", ".md", ""}, extension) && size < 4<<20 && strings.Count(name, "/") < 3
+	return holdsObjects(name) || slices.Contains([]string{".txt", ".out", ".md", ""}, extension) && size < maxPaste && strings.Count(name, "/") < 3
 }
 
 // An Insights archive leaves the kind out of most objects; the path has it.

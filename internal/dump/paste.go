@@ -32,7 +32,7 @@ func outputs(data []byte) [][]byte {
 	data = dedent(data)
 	start, offset := 0, 0
 	for line := range bytes.Lines(data) {
-		if line[0] != ' ' && line[0] != '-' && chatter.Match(line[:min(len(line), 300)]) {
+		if line[0] > ' ' && line[0] != '-' && chatter.Match(line[:min(len(line), 300)]) {
 			keep(data[start:offset])
 			start = offset + len(line)
 		}

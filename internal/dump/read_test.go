@@ -104,14 +104,19 @@ func TestPathWithoutObjectsSaysWhatWasExpected(t *testing.T) {
 	}
 }
 
-func TestBrokenJSONNamesItsLine(t *testing.T) {
+func TestSyntaxErrorNamesItsPlace(t *testing.T) {
 	_, _, err := Read("-", strings.NewReader("{\n\"kind\": \"Node\",\n}\n"), DefaultLimits)
 	wantError(t, err, "line 3")
+	_, skipped, err := Read("-", strings.NewReader(strings.Replace(cleanList, "    name: master1", "  \tname: master1", 1)), DefaultLimits)
+	check(t, err)
+	if len(skipped) != 1 || !strings.Contains(skipped[0], "in item 2 of the list: yaml: line 4") {
+		t.Errorf("skipped %q", skipped)
+	}
 }
 
 func TestLimitsRefuse(t *testing.T) {
 	limits := Limits{File: 1 << 20, Parsed: 2 << 20, Archive: 4 << 20, Files: 20, Depth: 5}
-	padded := func(size int) string { return cleanList + strings.Repeat("\n", size) }
+	padded := func(size int) string { return cleanList + strings.Repeat("#", size) }
 	many := files{}
 	for _, letter := range "abcdefghijklmnopqrstuvwxyz" {
 		many[string(letter)+".log"] = ""

@@ -14,7 +14,7 @@ import (
 
 const (
 	savedKind   cluster.Kind = "OCPWatchdogDump"
-	savedSchema              = 1
+	savedSchema int          = 1
 )
 
 var errNewer = errors.New("use a newer ocp-watchdog")
