@@ -92,3 +92,11 @@ func TestReview(t *testing.T) {
 		})
 	}
 }
+
+func TestNothingIsDueWithoutAnAttempt(t *testing.T) {
+	in := founding()
+	in.Healthy = 48 * time.Hour
+	if Due(RestartRouter, in) {
+		t.Error("an idle watchdog would write")
+	}
+}
