@@ -78,7 +78,7 @@ func (a *approver) facts() (inFlight map[string]bool, leases map[string]cluster.
 	return inFlight, a.leases
 }
 
-func (a *approver) run(ctx context.Context, mirror *live.Mirror) {
+func (a *approver) run(ctx context.Context, mirror mirror) {
 	for ctx.Err() == nil {
 		began := time.Now()
 		busy, next := a.pass(ctx, mirror)
@@ -99,7 +99,7 @@ func (a *approver) run(ctx context.Context, mirror *live.Mirror) {
 }
 
 // pass decides every pending request anew, and says when time alone could change something.
-func (a *approver) pass(ctx context.Context, mirror *live.Mirror) (busy bool, next time.Duration) {
+func (a *approver) pass(ctx context.Context, mirror mirror) (busy bool, next time.Duration) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	s, session := mirror.Snapshot(csr.Kinds...)

@@ -20,8 +20,14 @@ const versionName = "version"
 type changes struct {
 	operators map[string]cluster.Conditions
 	nodes     map[string]status.NodeState
-	findings  map[diagnosis.ID]diagnosis.Severity
+	findings  map[diagnosis.ID]standing
 	percent   int
+}
+
+// A finding is told again when its severity changes, and when it is first proven.
+type standing struct {
+	severity diagnosis.Severity
+	proven   bool
 }
 
 func (l *loop) reportChanges(a *status.Assessment, now time.Time) {
@@ -143,7 +149,7 @@ func (c *changes) ofNodes(s *cluster.Snapshot) []Event {
 
 func (c *changes) ofFindings(a *status.Assessment, tally *event.Tally) []Event {
 	if c.findings == nil {
-		c.findings = map[diagnosis.ID]diagnosis.Severity{}
+		c.findings = map[diagnosis.ID]standing{}
 	}
 	var events []Event
 	// The tally also has those that stood when an earlier run ended.
@@ -155,8 +161,8 @@ func (c *changes) ofFindings(a *status.Assessment, tally *event.Tally) []Event {
 		}
 	}
 	for i, f := range a.Report.Findings {
-		if c.findings[f.ID] != f.Severity {
-			c.findings[f.ID] = f.Severity
+		if now := (standing{f.Severity, f.Proven || c.findings[f.ID].proven}); c.findings[f.ID] != now {
+			c.findings[f.ID] = now
 			events = append(events, findingEvent(&a.Report.Findings[i]))
 		}
 	}

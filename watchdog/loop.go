@@ -26,7 +26,7 @@ type loop struct {
 	// config is replaced, never changed, so that jobs can keep reading theirs.
 	config   *Config
 	began    time.Time
-	mirror   *live.Mirror
+	mirror   mirror
 	approver *approver
 	install  installdir.Reader
 	out      *outlet
@@ -39,6 +39,13 @@ type loop struct {
 	wake   signal
 	inbox  inbox
 	latest atomic.Pointer[turn]
+}
+
+// A mirror is where snapshots come from: a live.Mirror, or a script in a test.
+type mirror interface {
+	Run(context.Context)
+	Snapshot(...cluster.Kind) (*cluster.Snapshot, *live.Session)
+	ClusterID() string
 }
 
 // A turn is the loop's last picture, for other goroutines. next closes when there is a newer one.
@@ -76,14 +83,14 @@ func (l *loop) run(parent context.Context) (Result, error) {
 	l.jobs.Go(func() { l.approver.run(ctx, l.mirror) })
 	// The mirror outlives the jobs: an action that is under way still needs its session.
 	mirrorCtx, stopMirror := context.WithCancel(context.WithoutCancel(ctx))
-	var mirror sync.WaitGroup
-	mirror.Go(func() { l.mirror.Run(mirrorCtx) })
+	var mirroring sync.WaitGroup
+	mirroring.Go(func() { l.mirror.Run(mirrorCtx) })
 
 	a, stop := l.turns(ctx, parent)
 	cancel()
 	l.jobs.Wait()
 	stopMirror()
-	mirror.Wait()
+	mirroring.Wait()
 	l.inbox.drain()
 	result := l.finish(a, stop)
 	l.out.close()

@@ -58,6 +58,8 @@ func reportCommand() *cobra.Command {
 func readJournal(path, stateDir string) (events []event.Event, err error) {
 	if path == "" {
 		path, err = journal.Latest(stateDir)
+	} else if latest, notStateDir := journal.Latest(path); notStateDir == nil {
+		path = latest
 	} else {
 		_, err = os.Stat(path)
 	}

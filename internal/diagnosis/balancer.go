@@ -125,10 +125,16 @@ func (e *exam) ingressBackends() (names []string, servers map[string][]cluster.S
 	if e.IngressController != nil && e.IngressController.HTTPSPort != 0 {
 		ports = append(ports, e.IngressController.HTTPSPort)
 	}
-	for _, s := range e.Probes.Balancer.Servers {
-		// One HAProxy may serve several clusters; a backend is ours if it has one of our nodes.
-		ours := slices.ContainsFunc(e.Nodes, func(n *cluster.Node) bool { return slices.Contains(n.Addresses, s.Host) })
-		if slices.Contains(ports, s.Port) && ours {
+	for _, port := range slices.Compact(ports) {
+		onPort := cluster.Where(e.Probes.Balancer.Servers, func(s cluster.Server) bool { return s.Port == port })
+		// One HAProxy may serve several clusters. A backend is ours if it has one of our nodes, or is the only one.
+		ours := cluster.Where(onPort, func(s cluster.Server) bool {
+			return slices.ContainsFunc(e.Nodes, func(n *cluster.Node) bool { return slices.Contains(n.Addresses, s.Host) })
+		})
+		if !slices.ContainsFunc(onPort, func(s cluster.Server) bool { return s.Backend != onPort[0].Backend || s.Host == "" }) {
+			ours = onPort
+		}
+		for _, s := range ours {
 			if servers[s.Backend] == nil {
 				names = append(names, s.Backend)
 			}

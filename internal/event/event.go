@@ -131,7 +131,7 @@ type Event struct {
 func (e Event) Cleaned() Event {
 	for _, s := range []*string{
 		&e.Operator, &e.Condition, &e.Status, &e.State, &e.Finding, &e.Severity, &e.Remedy, &e.Hook, &e.Reason,
-		(*string)(&e.Type), (*string)(&e.Topic),
+		&e.Verdict, &e.Signer, (*string)(&e.Type), (*string)(&e.Topic), (*string)(&e.Level), (*string)(&e.Outcome), (*string)(&e.Stage),
 	} {
 		*s = text.Line(*s)
 	}

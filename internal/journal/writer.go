@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
 	"github.com/ocp-watchdog/ocp-watchdog/stages"
@@ -21,7 +22,9 @@ const (
 
 	installLimit = 16 << 20
 	laterLimit   = 4 << 20
-	maxPending   = 2000
+	// The last hooks and the result still belong to the install.
+	aftermath  = 15 * time.Minute
+	maxPending = 2000
 )
 
 // NoCluster names the directory of runs that never reached an API server.
@@ -30,8 +33,9 @@ const NoCluster = "no-cluster"
 // Writer appends to one cluster's journal. It opens the file for each write, so that a directory
 // that was full, read-only or removed works again by itself. It is not safe for concurrent use.
 type Writer struct {
-	dir       string
-	installed bool
+	dir string
+	// installed is when install-complete was first reached.
+	installed time.Time
 	pending   []event.Event
 	// newer is set for a later release's journal, which must stay as it is.
 	newer error
@@ -41,7 +45,7 @@ type Writer struct {
 func Open(stateDir, clusterID string, visit func(event.Event)) (*Writer, error) {
 	w := &Writer{dir: filepath.Join(stateDir, filepath.Base(clusterID))}
 	_, err := Read(w.dir, func(e event.Event) {
-		w.installed = w.installed || e.Type == event.Stage && e.Milestone == stages.InstallComplete
+		w.note(e)
 		visit(e)
 	})
 	if errors.Is(err, ErrNewer) {
@@ -122,14 +126,20 @@ func (w *Writer) write(e event.Event) error {
 	if _, err = f.Write(append(line, '\n')); err == nil && e.Durable() {
 		err = f.Sync()
 	}
-	if err = errors.Join(err, f.Close()); err == nil && e.Type == event.Stage && e.Milestone == stages.InstallComplete {
-		w.installed = true
+	if err = errors.Join(err, f.Close()); err == nil {
+		w.note(e)
 	}
 	return err
 }
 
+func (w *Writer) note(e event.Event) {
+	if w.installed.IsZero() && e.Type == event.Stage && e.Milestone == stages.InstallComplete {
+		w.installed = e.Time
+	}
+}
+
 func (w *Writer) fileFor(e event.Event) (string, error) {
-	if e.Durable() || !w.installed && size(w.Path()) < installLimit {
+	if e.Durable() || (w.installed.IsZero() || e.Time.Sub(w.installed) < aftermath) && size(w.Path()) < installLimit {
 		return w.Path(), nil
 	}
 	later := filepath.Join(w.dir, laterFile)

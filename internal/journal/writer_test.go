@@ -47,7 +47,10 @@ func TestAppendAfterATornLine(t *testing.T) {
 
 func TestRotationIsBoundedAndKeepsTheInstall(t *testing.T) {
 	stateDir := t.TempDir()
-	check(t, open(t, stateDir, "a").Append(note("during"), reached(stages.InstallComplete)))
+	complete, result := reached(stages.InstallComplete), note("result")
+	complete.Time = complete.Time.Add(-aftermath)
+	result.Time = complete.Time
+	check(t, open(t, stateDir, "a").Append(note("during"), complete, result))
 	const eventSize = 256 << 10
 	big, w := note(strings.Repeat(".", eventSize)), open(t, stateDir, "a")
 	check(t, w.Append(note("rotated away"), reached(stages.NodesReady)))
@@ -66,7 +69,7 @@ func TestRotationIsBoundedAndKeepsTheInstall(t *testing.T) {
 	}
 	got, _ := messages(t, w.Dir())
 	got = slices.DeleteFunc(got, func(m string) bool { return m == big.Message })
-	if !slices.Equal(got, []string{"during", "install-complete", "nodes-ready", "newest"}) {
+	if !slices.Equal(got, []string{"during", "install-complete", "result", "nodes-ready", "newest"}) {
 		t.Errorf("kept %q", got)
 	}
 }

@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	checkEvery = 15 * time.Second
+	checkEvery      = 15 * time.Second
+	reconnectWithin = 1500 * time.Millisecond
 	// Attempts to connect overlap, up to this many: one that hangs must not delay the one that
 	// finds the API back.
 	maxAttempts = 16
@@ -31,7 +32,7 @@ func (m *Mirror) connect(ctx context.Context) (*Session, string) {
 	attempts, cancel := context.WithCancel(ctx)
 	defer cancel()
 	results, running := make(chan attempt), 0
-	delays, next := newBackoff(1500*time.Millisecond), time.After(0)
+	delays, next := newBackoff(reconnectWithin), time.After(0)
 	for {
 		select {
 		case <-ctx.Done():

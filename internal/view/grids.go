@@ -54,7 +54,11 @@ func nodes(p *status.Picture, width int) section {
 		}
 		cells[i] = say(plain, strings.TrimSuffix(n.Name, "."+p.Cluster)).fit(max(width-len(state)-4, 12)).add(s, " "+state)
 	}
-	return grid(5, say(bold, "Nodes").add(dim, "  "+text.Count(p.PendingCSRs, "CSR")+" pending"), cells, width)
+	note := text.Count(p.PendingCSRs, "CSR") + " pending"
+	if !p.Connected {
+		note = "as last seen"
+	}
+	return grid(5, say(bold, "Nodes").add(dim, "  "+note), cells, width)
 }
 
 func operators(p *status.Picture, width int) section {

@@ -58,7 +58,7 @@ func stageLines(p *status.Picture, width int) []line {
 	}
 	second := cell(3, operators)
 	if len(p.Operators) > 0 {
-		length := min(max(width-48, 5), 66)
+		length := min(max(width-50, 5), 66)
 		filled := length * done / len(p.Operators)
 		second = second.pad(30).add(plain, " [").add(green, strings.Repeat("#", filled)).add(dim, strings.Repeat("-", length-filled)).add(plain, "]")
 	}
@@ -105,8 +105,11 @@ func tree(p *status.Picture, names []string) []line {
 
 // gist drops the controller's name and the boilerplate that operators put before the point.
 func gist(message string) string {
-	if i := strings.LastIndex(message, "degraded state: "); i >= 0 {
-		message = message[i+len("degraded state: "):]
+	if _, rest, ok := strings.Cut(message, "ingress controller reports "); ok {
+		_, message, _ = strings.Cut(rest, ": ")
+		if _, inner, ok := strings.Cut(message, "=False ("); ok {
+			message = strings.TrimRight(inner, ").")
+		}
 	}
 	if prefix, rest, ok := strings.Cut(message, ": "); ok && !strings.Contains(prefix, " ") {
 		message = rest
@@ -142,7 +145,10 @@ func cause(p *status.Picture, width int) section {
 		return section{3, 3, len(lines) + 1, func(room int) []line { return append([]line{say(bold, "Waiting for")}, clipped(lines, room-1)...) }}
 	}
 	f := p.Findings[0]
-	head, blocked := wrap(nil, severityStyle(f.Severity), f.Headline()+" ["+string(f.ID)+"]", width), tree(p, f.Blocks)
+	head, blocked := wrap(nil, severityStyle(f.Severity), f.Headline(), width), tree(p, f.Blocks)
+	if last := head[len(head)-1].add(dim, " ["+string(f.ID)+"]"); last.width() <= width || !p.Running {
+		head[len(head)-1] = last
+	}
 	var evidence, rest []line
 	for _, e := range f.Evidence {
 		evidence = append(evidence, say(plain, "  "+e))
@@ -197,14 +203,13 @@ func next(p *status.Picture, width int) []line {
 	return lines
 }
 
-func held(p *status.Picture, width int) section {
+func held(p *status.Picture) section {
 	var lines []line
 	var seen []string
 	for _, h := range p.Held {
 		if !slices.Contains(seen, string(h.Reason)) || !p.Running && len(seen) < 10 {
 			seen = append(seen, string(h.Reason))
-			lines = append(lines, wrap(say(plain, "  "), plain, fmt.Sprintf("%s %s: %s", h.CSR, h.Node, h.Detail), width)...)
-			lines = append(lines, say(dim, "    to override: ").add(plain, h.Override))
+			lines = append(lines, say(plain, fmt.Sprintf("  %s %s: %s", h.CSR, h.Node, h.Detail)), say(dim, "    to override: ").add(plain, h.Override))
 		}
 	}
 	if len(lines) == 0 {
