@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/status"
@@ -78,10 +79,11 @@ func (l *loop) remedy(ctx context.Context, a *status.Assessment, session *live.S
 	if paused := a.Ledger.Paused; l.notices.changed("pause", map[bool]string{true: "paused"}[paused]) {
 		l.emit(Event{Type: event.Heartbeat, Topic: event.TopicConfig, Message: map[bool]string{true: "paused: no approval, remedy or hook until `ocp-watchdog resume`", false: "resumed"}[paused]})
 	}
+	blind := a.Snapshot.Blind() || !a.Snapshot.Current(cluster.KindOperator, cluster.KindPod, cluster.KindNode)
 	for _, name := range remediations.Budgeted() {
 		t := c.timer(name)
 		in := remediations.Situation{Snapshot: a.Snapshot, Report: &a.Report, Ledger: a.Ledger, Config: l.config}
-		in.Lasted = t.observe(a.Snapshot.Blind(), name.Answers(&a.Report) != nil, now)
+		in.Lasted = t.observe(blind, name.Answers(&a.Report) != nil, now)
 		in.Healthy = t.healthy
 		plan := remediations.Decide(name, &in)
 		c.plans = append(c.plans, plan)

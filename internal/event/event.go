@@ -40,7 +40,6 @@ const (
 	TopicHook    Topic = "hook"
 	TopicConfig  Topic = "config"
 	TopicState   Topic = "state"
-	TopicCommand Topic = "command"
 )
 
 // Level says how much an event matters to a person.
