@@ -54,7 +54,6 @@ func rootCommand() *cobra.Command {
 	root.Use, root.Short = "ocp-watchdog", "Get an OpenShift install to finish"
 	root.Long += "\n\nWithout a command, it runs `run`."
 	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, versionLine()
-	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; `%s --help` lists the flags", err, cmd.CommandPath())
 	})

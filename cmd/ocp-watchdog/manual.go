@@ -28,13 +28,13 @@ func versionLine() string {
 			}
 		}
 	}
-	return fmt.Sprintf("ocp-watchdog %s (commit %s, %s, %s/%s)", cmp.Or(v, "(devel)"), cmp.Or(c, "unknown"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s (commit %s, %s, %s/%s)", cmp.Or(v, "(devel)"), cmp.Or(c, "unknown"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print the version and the commit", Example: "  ocp-watchdog version", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return printText(versionLine() + "\n") },
+		RunE: func(*cobra.Command, []string) error { return printText("ocp-watchdog version " + versionLine() + "\n") },
 	}
 }
 

@@ -40,11 +40,7 @@ func reportCommand() *cobra.Command {
 			case config.Markdown:
 				return printText(r.Markdown())
 			case config.HTML:
-				page, err := r.HTML()
-				if err != nil {
-					return failure(err)
-				}
-				return printText(page)
+				return printText(r.HTML())
 			default:
 				return printText(r.Text())
 			}

@@ -78,7 +78,7 @@ func (s *Session) sources() []source {
 }
 
 // Each page is cut down before the next is asked for, so a large cluster is never held whole.
-const pageSize = 500
+const pageSize = 200
 
 // each passes every object of the kind to visit and returns the list's resource version.
 func (src source) each(ctx context.Context, visit func(runtime.Object)) (string, error) {

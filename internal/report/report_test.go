@@ -73,10 +73,7 @@ func TestMarkupInAMessageStaysText(t *testing.T) {
 		event.Event{Type: event.Remediation, Remedy: hostile, Outcome: event.Acted, Message: hostile, ForGood: lines},
 		event.Event{Type: event.Result, ExitCode: new(1), Message: hostile, Console: hostile},
 	))
-	page, err := r.HTML()
-	if err != nil {
-		t.Fatal(err)
-	}
+	page := r.HTML()
 	for name, c := range map[string]struct {
 		out, want string
 		never     []string
@@ -98,8 +95,8 @@ func TestMarkupInAMessageStaysText(t *testing.T) {
 
 func TestOneEventIsEnough(t *testing.T) {
 	r := New(journal(event.Event{Type: event.Stage, Message: "waiting for a kubeconfig"}))
-	page, err := r.HTML()
-	if err != nil || strings.Contains(page, "NaN") || !strings.Contains(page, "not complete: in waiting-for-api after 0s") {
-		t.Errorf("error %v in\n%s", err, page)
+	page := r.HTML()
+	if strings.Contains(page, "NaN") || !strings.Contains(page, "not complete: in waiting-for-api after 0s") {
+		t.Error(page)
 	}
 }

@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	certv1 "k8s.io/api/certificates/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/clientcmd"
@@ -27,11 +25,9 @@ func floor(ctx context.Context, kubeconfig string) {
 	plane := rehearsal.ControlPlane{Kube: must(kubernetes.NewForConfig(config))}
 	var workers errgroup.Group
 	workers.SetLimit(32)
-	for ctx.Err() == nil {
-		for e := range must(plane.Kube.CertificatesV1().CertificateSigningRequests().Watch(ctx, metav1.ListOptions{})).ResultChan() {
-			if r, ok := e.Object.(*certv1.CertificateSigningRequest); ok && !rehearsal.IsApproved(r) {
-				workers.Go(func() error { return plane.ApproveBlindly(ctx, r) })
-			}
+	for r := range changes(ctx, plane.Kube, "") {
+		if !rehearsal.IsApproved(r) {
+			workers.Go(func() error { return plane.ApproveBlindly(ctx, r) })
 		}
 	}
 }

@@ -1,13 +1,18 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"iter"
+	"log"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	certv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/kubernetes"
 
 	"github.com/ocp-watchdog/ocp-watchdog/test/rehearsal"
 )
@@ -29,22 +34,45 @@ func (b *bench) approvalOf(n int) time.Duration {
 		requests[i] = rehearsal.ClientCSR(fmt.Sprint("new", b.names)).Object()
 		requests[i].Name = fmt.Sprint("csr-", b.names)
 	}
-	csrs, client := b.Kube.CertificatesV1().CertificateSigningRequests(), b.As(rehearsal.ClientCSR(""))
-	watch := must(csrs.Watch(b.ctx, metav1.ListOptions{ResourceVersion: must(csrs.List(b.ctx, metav1.ListOptions{Limit: 1})).ResourceVersion}))
-	defer watch.Stop()
+	client := b.As(rehearsal.ClientCSR(""))
+	seen := changes(b.ctx, b.Kube, must(b.Kube.CertificatesV1().CertificateSigningRequests().List(b.ctx, metav1.ListOptions{Limit: 1})).ResourceVersion)
 	began := time.Now()
 	go parallel(0, n, func(i int) error {
 		_, err := client.Create(b.ctx, requests[i], metav1.CreateOptions{})
 		return err
 	})
-	for e := range watch.ResultChan() {
-		if r, ok := e.Object.(*certv1.CertificateSigningRequest); ok && rehearsal.IsApproved(r) {
-			if n--; n == 0 {
-				return time.Since(began)
+	left := n
+	for r := range seen {
+		if rehearsal.IsApproved(r) {
+			if left--; left == 0 {
+				break
 			}
 		}
 	}
-	panic("the watch ended before the last approval")
+	return time.Since(began)
+}
+
+// changes opens a watch on CSRs at once. The API server drops a watcher that falls behind in a
+// burst, so it resumes.
+func changes(ctx context.Context, kube kubernetes.Interface, since string) iter.Seq[*certv1.CertificateSigningRequest] {
+	open := func() watch.Interface {
+		return must(kube.CertificatesV1().CertificateSigningRequests().Watch(ctx, metav1.ListOptions{ResourceVersion: since}))
+	}
+	w := open()
+	return func(yield func(*certv1.CertificateSigningRequest) bool) {
+		for ; ; w = open() {
+			for e := range w.ResultChan() {
+				r, ok := e.Object.(*certv1.CertificateSigningRequest)
+				if !ok {
+					log.Panic(e.Object)
+				}
+				if since = r.ResourceVersion; e.Type != watch.Deleted && !yield(r) {
+					w.Stop()
+					return
+				}
+			}
+		}
+	}
 }
 
 func (b *bench) clearCSRs() {
