@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -55,6 +56,10 @@ func run(cmd *cobra.Command, argv []string) error {
 	c, err := load()
 	if err != nil {
 		return err
+	}
+	// The live heap is a few MiB, so collecting it more often costs little and lowers the peak.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(60)
 	}
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)

@@ -25,7 +25,7 @@ func (e *exam) refusals() []refusal {
 		}
 		found = append(found, refusal{w.Namespace, w.Name, w.Failure.Words()})
 	}
-	for _, ev := range e.recent {
+	for _, ev := range e.events(func(ev *cluster.Event) bool { return ev.Reason == "RolloutTimeout" || ev.Reason == "FailedCreate" }) {
 		deployer := ev.Reason == "RolloutTimeout" && strings.Contains(ev.Message, "deployer pod")
 		if deployer || ev.Reason == "FailedCreate" && text.ContainsAny(ev.Message, "pod", "webhook") && lasting(ev.Created) && !e.recovered(ev) {
 			found = append(found, refusal{ev.Namespace, ev.About, ev.Message})

@@ -22,7 +22,9 @@ var (
 func etcdSlow(e *exam) *Finding {
 	said := e.persisting(e.complaints(slowEtcd), short)
 	events := e.events(func(ev *cluster.Event) bool {
-		return strings.Contains(ev.Reason, "EtcdLeaderChange") || text.ContainsAny(ev.Message, slowEtcd...) && text.ContainsAny(ev.Namespace+ev.Message, "etcd")
+		// The cheap test comes first, as this runs over every event in every turn.
+		aboutEtcd := strings.Contains(ev.Namespace, "etcd") || strings.Contains(ev.Message, "etcd")
+		return strings.Contains(ev.Reason, "EtcdLeaderChange") || aboutEtcd && text.ContainsAny(ev.Message, slowEtcd...)
 	})
 	var times int32
 	for _, ev := range events {

@@ -37,8 +37,9 @@ type exam struct {
 	unsettled []*cluster.Operator
 	said      []complaint
 	// sick are the pods that should be Ready and are not, on nodes that are not to blame.
-	sick   []*cluster.Pod
-	recent []*cluster.Event
+	sick []*cluster.Pod
+	// about holds the events by object, once a rule has asked for one.
+	about  map[string][]*cluster.Event
 	routes routeTrouble
 
 	advanced  time.Time
@@ -61,8 +62,6 @@ func newExam(s *cluster.Snapshot, progress stages.Progress, verdicts []csr.Verdi
 		// The pods that make a node Ready run on it while it is not.
 		return node == nil || node.Ready() || foundation(p.Namespace) && node.Conditions.False(cluster.Ready)
 	})
-	e.recent = cluster.Where(s.Events, func(ev *cluster.Event) bool { return s.Now.Sub(ev.Last) < recently })
-	slices.SortStableFunc(e.recent, func(a, b *cluster.Event) int { return b.Last.Compare(a.Last) })
 	e.advanced = lastProgress(s)
 	e.routes = readRouteTrouble(s)
 	return e
@@ -136,20 +135,25 @@ func (e *exam) age(since time.Time) string { return text.Duration(e.Now.Sub(sinc
 
 // events finds the recent events that keep accepts, newest first.
 func (e *exam) events(keep func(*cluster.Event) bool) []*cluster.Event {
-	return cluster.Where(e.recent, keep)
+	horizon := e.Now.Add(-recently)
+	found := cluster.Where(e.Events, func(ev *cluster.Event) bool { return ev.Last.After(horizon) && keep(ev) })
+	slices.SortStableFunc(found, func(a, b *cluster.Event) int { return b.Last.Compare(a.Last) })
+	return found
 }
 
 // lastEvent is the newest event of any age about an object, among those with one of the reasons.
 func (e *exam) lastEvent(object *cluster.Meta, reasons ...string) *cluster.Event {
-	start, _ := slices.BinarySearchFunc(e.Events, object.Namespace, func(ev *cluster.Event, ns string) int { return strings.Compare(ev.Namespace, ns) })
-	var last *cluster.Event
-	for _, ev := range e.Events[start:] {
-		if ev.Namespace != object.Namespace {
-			break
+	if e.about == nil {
+		e.about = map[string][]*cluster.Event{}
+		for _, ev := range e.Events {
+			e.about[ev.About] = append(e.about[ev.About], ev)
 		}
+	}
+	var last *cluster.Event
+	for _, ev := range e.about[object.Name] {
 		// "Error: ImagePullBackOff" and its like only repeat the pod's status.
 		echo := strings.HasPrefix(ev.Message, "Error: ") && strings.Count(ev.Message, " ") == 1
-		if ev.About == object.Name && !echo && (len(reasons) == 0 || slices.Contains(reasons, ev.Reason)) && (last == nil || ev.Last.After(last.Last)) {
+		if ev.Namespace == object.Namespace && !echo && (len(reasons) == 0 || slices.Contains(reasons, ev.Reason)) && (last == nil || ev.Last.After(last.Last)) {
 			last = ev
 		}
 	}

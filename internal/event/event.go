@@ -35,11 +35,11 @@ type Topic string
 
 // The topics.
 const (
-	TopicAPI     Topic = "api"
-	TopicNode    Topic = "node"
-	TopicHook    Topic = "hook"
-	TopicConfig  Topic = "config"
-	TopicState   Topic = "state"
+	TopicAPI    Topic = "api"
+	TopicNode   Topic = "node"
+	TopicHook   Topic = "hook"
+	TopicConfig Topic = "config"
+	TopicState  Topic = "state"
 )
 
 // Level says how much an event matters to a person.
