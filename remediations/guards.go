@@ -58,7 +58,7 @@ type Plan struct {
 	Attempts    int     `json:"attempts"`
 	MaxAttempts int     `json:"maxAttempts"`
 	// Hopeful is set while only time stands between the finding and an attempt, or its result.
-	Hopeful bool `json:"-"`
+	Hopeful bool `json:"underWay"`
 
 	target ledger.Target
 }

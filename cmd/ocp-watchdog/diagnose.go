@@ -100,7 +100,7 @@ func printDiagnosis(s *cluster.Snapshot, c *config.Config) (err error) {
 	if c.Output == config.JSON {
 		err = printJSON(report)
 	} else {
-		err = printText(view.Diagnosis(&report, inColour()))
+		err = printText(view.Diagnosis(&report, stdoutFrame()))
 	}
 	switch {
 	case err != nil:

@@ -28,7 +28,7 @@ func newPrinter(c *config.Config) *printer {
 	p := &printer{json: c.Output == config.JSON, logLevel: c.LogLevel, hadTerminal: term.IsTerminal(int(os.Stdout.Fd())), closeView: func() {}}
 	p.journald, _ = journal.StdoutIsJournalStream() // a malformed JOURNAL_STREAM means no
 	if onTerminal() && view.InForeground(os.Stdout) && !p.json && !c.Plain && c.LogLevel != "debug" {
-		p.terminal = view.OpenTerminal(os.Stdout, inColour())
+		p.terminal = view.OpenTerminal(os.Stdout, stdoutFrame().Colour)
 		p.closeView = sync.OnceFunc(func() {
 			for _, line := range p.terminal.Close() {
 				if term.IsTerminal(int(os.Stderr.Fd())) {
@@ -81,7 +81,7 @@ func (p *printer) summary(r watchdog.Result) {
 	}
 	printed := make(chan struct{})
 	go func() {
-		fmt.Print(view.Summary(r.Event, r.Status.Findings, inColour()))
+		fmt.Print(view.Summary(r.Event, r.Status.Findings, stdoutFrame()))
 		close(printed)
 	}()
 	select {

@@ -20,6 +20,7 @@ import (
 	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/installdir"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/view"
 	"github.com/ocp-watchdog/ocp-watchdog/stages"
 )
 
@@ -110,7 +111,11 @@ func setUpLogging(level string) {
 
 func onTerminal() bool { return term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("TERM") != "dumb" }
 
-func inColour() bool { return onTerminal() && os.Getenv("NO_COLOR") == "" }
+// stdoutFrame has no width for a pipe.
+func stdoutFrame() view.Frame {
+	width, _, _ := term.GetSize(int(os.Stdout.Fd()))
+	return view.Frame{Width: max(width, 0), Colour: onTerminal() && os.Getenv("NO_COLOR") == ""}
+}
 
 func printJSON[T any](value T) error {
 	encoder := json.NewEncoder(os.Stdout)

@@ -1,13 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"math"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
@@ -42,12 +41,10 @@ func statusCommand() *cobra.Command {
 			if c.Output == config.JSON {
 				return printJSON(picture)
 			}
-			width, _, err := term.GetSize(int(os.Stdout.Fd()))
-			if err != nil || width == 0 {
-				width = 80
-			}
+			frame := stdoutFrame()
+			frame.Width = cmp.Or(frame.Width, 80)
 			picture.Recent = picture.Recent[max(len(picture.Recent)-8, 0):]
-			return printText(strings.Join(view.Screen(&picture, view.Frame{Width: width, Colour: inColour()}), "\n") + "\n")
+			return printText(strings.Join(view.Screen(&picture, frame), "\n") + "\n")
 		},
 	}
 }

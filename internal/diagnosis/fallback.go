@@ -12,7 +12,9 @@ func operatorUnhealthy(e *exam, found []*Finding) *Finding {
 		return nil
 	}
 	left := cluster.Where(e.unsettled, func(o *cluster.Operator) bool {
-		return !slices.ContainsFunc(found, func(f *Finding) bool { return f.Severity == Blocker && slices.Contains(f.Blocks, o.Name) })
+		return !slices.ContainsFunc(found, func(f *Finding) bool {
+			return (f.Severity == Blocker || f.passing) && slices.Contains(f.Blocks, o.Name)
+		})
 	})
 	explained := slices.ContainsFunc(found, func(f *Finding) bool { return f.Severity == Blocker })
 	if len(e.unsettled) == 0 && !explained {

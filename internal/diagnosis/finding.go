@@ -57,6 +57,8 @@ type Finding struct {
 	explains []ID
 	// weak ranks it below the causes that it does not explain.
 	weak bool
+	// passing marks trouble that is on its way out, which accounts for its operators though it blocks nothing.
+	passing bool
 }
 
 // Report is a diagnosis.

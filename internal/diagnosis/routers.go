@@ -79,6 +79,15 @@ func (e *exam) routeFailure(r routerSurvey) *Finding {
 	return f.warnUnless(e.Live() || len(e.standing(e.routes.all())) > 0)
 }
 
+// adviseRestart never tells a person to take a second router down.
+func (e *exam) adviseRestart(f *Finding, r routerSurvey, p *cluster.Pod) {
+	if len(r.ready) < len(e.Routers()) {
+		f.do("wait until every router is Ready: oc -n %s get pods -o wide", p.Namespace)
+		return
+	}
+	f.do("oc -n %s delete pod %s", p.Namespace, p.Name)
+}
+
 func nodesOf(pods []*cluster.Pod) string {
 	names := make([]string, len(pods))
 	for i, p := range pods {
@@ -117,7 +126,7 @@ func routerLBMismatch(e *exam) *Finding {
 	}
 	if len(r.free) > 0 {
 		f.see("%s %s no router", text.List(cluster.Names(r.free)), text.Agree(len(r.free), "is Ready and runs", "are Ready and run"))
-		f.do("oc -n %s delete pod %s", r.ready[0].Namespace, r.ready[0].Name)
+		e.adviseRestart(f, r, r.ready[0])
 	} else {
 		f.do("make the load balancer send ports 80 and 443 to %s", r.ready[0].Node)
 	}
@@ -144,9 +153,9 @@ func routesUnreachable(e *exam) *Finding {
 	switch {
 	case len(r.broken) > 0:
 		f.Summary = "routes fail, and the router on " + nodesOf(r.broken) + " does not serve them"
-		f.do("oc -n %s delete pod %s", r.broken[0].Namespace, r.broken[0].Name)
+		e.adviseRestart(f, r, r.broken[0])
 	case e.Probes.AppsAnswer() && slices.ContainsFunc(r.ready, func(p *cluster.Pod) bool { return !e.lasted(p.Since, usual) }):
-		f.Summary = "the routes answer since a router started; the operators have yet to notice"
+		f.Summary, f.passing = "the routes answer since a router started; the operators have yet to notice", true
 		f.quote(e.routes.all())
 		f.do("wait: they check again within a few minutes")
 		return f.warnUnless(false)

@@ -86,6 +86,8 @@ func (e *exam) verdict(r *Report) (Verdict, string) {
 		return Unknown, "too little of the cluster can be seen to judge it"
 	case cause == nil && len(e.unsettled) == 0 && e.past(stages.InstallComplete) && (e.Version == nil || e.Version.Done()):
 		return Healthy, e.tally()
+	case cause == nil && slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.passing }):
+		return Progressing, e.tally()
 	case cause != nil && !e.churning(), e.idle(usual):
 		return Stalled, e.tally()
 	}

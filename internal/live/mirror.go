@@ -32,7 +32,7 @@ type Mirror struct {
 // NewMirror returns a mirror that calls changed, which must not block, when a kind changes. The
 // empty kind stands for the connection.
 func NewMirror(target Target, clock *Clock, changed func(cluster.Kind)) *Mirror {
-	return &Mirror{target: target, clock: clock, changed: changed, apiSince: time.Now()}
+	return &Mirror{target: target, clock: clock, changed: changed, api: cluster.API{Detail: "no answer yet"}, apiSince: time.Now()}
 }
 
 // Snapshot returns the given kinds, or all, with the session that they were read through. The

@@ -105,3 +105,19 @@ func labelled(label string, entries ...string) []line {
 	}
 	return lines
 }
+
+// prose is labelled for entries that may be wrapped. A width of 0, as in a pipe, wraps nothing.
+func prose(width int, label string, entries ...string) []line {
+	if width == 0 {
+		return labelled(label, entries...)
+	}
+	var lines []line
+	for _, entry := range entries {
+		first := wrap(say(dim, "  "+label).pad(12), plain, entry, width-2)
+		for i := 1; i < len(first); i++ {
+			first[i] = append(say(plain, "  "), first[i]...)
+		}
+		lines, label = append(lines, first...), ""
+	}
+	return lines
+}

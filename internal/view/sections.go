@@ -94,7 +94,7 @@ func tree(p *status.Picture, names []string) []line {
 	}
 	labels, widest := make([]line, len(branches)), 0
 	for i, b := range branches {
-		labels[i] = say(dim, strings.Repeat("  ", min(max(b.depth, 1), 4))+map[bool]string{true: "└ "}[b.depth > 0]).add(plain, b.Name).fit(32)
+		labels[i] = say(dim, strings.Repeat("  ", max(b.depth, 1))+map[bool]string{true: "└ "}[b.depth > 0]).add(plain, b.Name).fit(42)
 		widest = max(widest, labels[i].width())
 	}
 	for i, b := range branches {
@@ -153,7 +153,11 @@ func cause(p *status.Picture, width int) section {
 	for _, e := range f.Evidence {
 		evidence = append(evidence, say(plain, "  "+e))
 	}
-	rest = slices.Concat(labelled("Now", f.Now()...), labelled("For good", f.ForGood...))
+	// What the watchdog is about to do, a person should not do as well.
+	if !slices.ContainsFunc(p.Remedies, func(r remediations.Plan) bool { return r.Finding == f.ID && r.Hopeful && p.Running }) {
+		rest = labelled("Now", f.Now()...)
+	}
+	rest = append(rest, labelled("For good", f.ForGood...)...)
 	for _, other := range p.Findings[1:] {
 		if other.CausedBy == "" {
 			rest = append(rest, say(dim, "  Also").pad(12).add(severityStyle(other.Severity), other.Summary).add(dim, " ["+string(other.ID)+"]"))
@@ -194,6 +198,8 @@ func next(p *status.Picture, width int) []line {
 			lines = append(lines, wrap(say(bold, "Next: "), plain, fmt.Sprintf("%s (%s) needs a running watchdog", r.Remedy, budget), width)...)
 		case r.Guard == "":
 			lines = append(lines, wrap(say(bold, "Now: "), plain, r.Action+attempt, width)...)
+		case r.Routine():
+			lines = append(lines, wrap(say(bold, "Now: "), plain, fmt.Sprintf("%s of %d, for up to %s", r.Detail, r.MaxAttempts, seconds(r.Wait)), width)...)
 		case r.CountsDown():
 			lines = append(lines, wrap(say(bold, "Next: "), plain, "in "+seconds(r.Wait)+", "+r.Action+attempt, width)...)
 		default:

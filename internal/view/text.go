@@ -25,19 +25,19 @@ func severityStyle(s diagnosis.Severity) style {
 
 // Diagnosis is the text of `diagnose` and `preflight`: the verdict, then each cause with its
 // symptoms folded under it.
-func Diagnosis(r *diagnosis.Report, colour bool) string {
+func Diagnosis(r *diagnosis.Report, f Frame) string {
 	summary := r.Summary
 	if r.Cluster != "" {
 		summary = r.Cluster + ": " + summary
 	}
-	lines := append([]line{verdictLine(r.Verdict, summary)}, causes(r.Findings)...)
+	lines := append([]line{verdictLine(r.Verdict, summary)}, causes(r.Findings, f.Width)...)
 	if len(r.Collect) > 0 {
 		lines = append(append(lines, nil, say(bold, "To see further")), labelled("Collect", r.Collect...)...)
 	}
-	return renderAll(lines, colour)
+	return renderAll(lines, f.Colour)
 }
 
-func causes(findings []diagnosis.Finding) []line {
+func causes(findings []diagnosis.Finding, width int) []line {
 	var lines []line
 	for _, f := range findings {
 		if f.CausedBy != "" {
@@ -50,8 +50,8 @@ func causes(findings []diagnosis.Finding) []line {
 			}
 		}
 		lines = slices.Concat(lines, []line{nil, say(severityStyle(f.Severity), f.Headline()).add(dim, " ["+string(f.ID)+"]")},
-			labelled("Evidence", f.Evidence...), labelled("Symptoms", symptoms...), labelled("Blocks", joined(f.Blocks)...),
-			labelled("Now", f.Now()...), labelled("For good", f.ForGood...), labelled("More", "ocp-watchdog explain "+string(f.ID)))
+			prose(width, "Evidence", f.Evidence...), prose(width, "Symptoms", symptoms...), prose(width, "Blocks", joined(f.Blocks)...),
+			labelled("Now", f.Now()...), prose(width, "For good", f.ForGood...), labelled("More", "ocp-watchdog explain "+string(f.ID)))
 	}
 	return lines
 }
@@ -76,7 +76,7 @@ func Event(e event.Event) string {
 }
 
 // Summary is the last word of a run. findings are shown if it failed.
-func Summary(result event.Event, findings []diagnosis.Finding, colour bool) string {
+func Summary(result event.Event, findings []diagnosis.Finding, f Frame) string {
 	head, ok := say(green, "DONE"), result.ExitCode == nil || *result.ExitCode == 0
 	if !ok {
 		head = say(red, fmt.Sprintf("NOT DONE (exit %d)", *result.ExitCode))
@@ -93,13 +93,13 @@ func Summary(result event.Event, findings []diagnosis.Finding, colour bool) stri
 		}
 	}
 	optional := func(s string) []string { return slices.DeleteFunc([]string{s}, func(s string) bool { return s == "" }) }
-	lines = slices.Concat(lines, labelled("Stages", joined(times)...), labelled("Approved", text.Count(result.Approved, "CSR")),
-		labelled("Done", result.Done...), labelled("For good", result.ForGood...), labelled("Console", optional(result.Console)...),
+	lines = slices.Concat(lines, prose(f.Width, "Stages", joined(times)...), labelled("Approved", text.Count(result.Approved, "CSR")),
+		prose(f.Width, "Done", result.Done...), prose(f.Width, "For good", result.ForGood...), labelled("Console", optional(result.Console)...),
 		labelled("Journal", optional(result.Journal)...), labelled("Dump", optional(result.Dump)...))
 	if !ok {
-		lines = append(lines, causes(findings)...)
+		lines = append(lines, causes(findings, f.Width)...)
 	}
-	return renderAll(lines, colour)
+	return renderAll(lines, f.Colour)
 }
 
 // Checks lists what preflight tried, so that a clean result can be told from an empty one.

@@ -15,9 +15,9 @@ import (
 	"github.com/ocp-watchdog/ocp-watchdog/test/rehearsal"
 )
 
-const intro = `This is a rehearsal, not OpenShift: a real kube-apiserver and etcd on loopback, with small
-actors for the kubelets, operators, routers and load balancer. Minutes are cut to seconds.
-The routers start on the masters, and the load balancer only knows the workers.
+const intro = `This is a rehearsal, not OpenShift: a real kube-apiserver and etcd on loopback,
+with small actors for the rest. Minutes are cut to seconds. The routers start on
+the masters, and the load balancer only knows the workers.
 
 `
 
@@ -69,7 +69,7 @@ func play(binary, dir string, alone bool) error {
 		if err := cluster.Play(); err != nil {
 			return err
 		}
-		fmt.Printf("The masters are waiting for their CSRs. In another terminal:\n\n  %s --config %s\n\nCtrl-C ends the rehearsal.\n", binary, config)
+		fmt.Printf("The masters are waiting for their CSRs. In another terminal:\n\n  export OCP_WATCHDOG_CONFIG=%s\n  %s\n\nCtrl-C ends the rehearsal.\n", config, binary)
 		<-interrupted
 		return nil
 	}

@@ -1,0 +1,37 @@
+package diagnosis_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/dump"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/status"
+)
+
+func TestWhileARouterMoves(t *testing.T) {
+	for name, c := range map[string]struct {
+		change   func(*cluster.Snapshot)
+		severity diagnosis.Severity
+		advice   string
+	}{
+		"before":             {func(*cluster.Snapshot) {}, diagnosis.Blocker, "oc -n openshift-ingress delete pod"},
+		"one is terminating": {func(s *cluster.Snapshot) { s.Routers()[0].Deleting = true }, diagnosis.Blocker, "wait until every router is Ready"},
+		"cured, and the operators lag": {func(s *cluster.Snapshot) {
+			s.Routers()[0].Node, s.Routers()[0].Since, s.Probes.Apps = "worker0", s.Now, []cluster.Probe{{Outcome: cluster.OK}}
+		}, diagnosis.Warning, "wait: they check again"},
+	} {
+		s, _, err := dump.Read("testdata/cases/founding.yaml", nil, dump.DefaultLimits)
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.Settings = new(config.Default()).Settings()
+		c.change(s)
+		findings := status.Assess(s, status.Memory{}).Report.Findings
+		if f := findings[0]; len(findings) != 1 || f.Severity != c.severity || !strings.HasPrefix(f.Advice[0], c.advice) {
+			t.Errorf("%s: %+v", name, findings)
+		}
+	}
+}
