@@ -42,6 +42,10 @@ func (e *exam) supersededRollout(w *cluster.Workload) bool {
 
 // recovered reports that the controller of a FailedCreate event has made its pods since.
 func (e *exam) recovered(ev *cluster.Event) bool {
+	// A controller retries for as long as it is refused, so an install's brief burst ended in success.
+	if e.installing() && ev.Count > 1 && ev.Last.After(ev.Created) && ev.Last.Sub(ev.Created) < e.duration(short) && e.lasted(ev.Last, usual) {
+		return true
+	}
 	if i := strings.LastIndex(ev.About, "-"); ev.Kind == "ReplicaSet" && i > 0 {
 		if d := cluster.Find(e.Deployments, ev.Namespace, ev.About[:i]); d != nil {
 			return d.Failure == nil && d.Have >= d.Want && !d.RollingOut

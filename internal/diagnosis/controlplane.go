@@ -42,7 +42,7 @@ func etcdSlow(e *exam) *Finding {
 	f.about("clusteroperator", "etcd")
 	f.explains = []ID{StaticPodStuck, AggregatedAPIDown, PodCrashLoop}
 	// Alone, events are a hint; they yield to a cause with evidence of its own.
-	f.weak = len(said) == 0 && len(e.behind(staticPodOperators)) == 0
+	f.weak = len(said) == 0 && len(e.behind(staticPodOperators)) == 0 && len(e.apiServiceErrors()) == 0
 	f.harms = cluster.Names(e.unsettled)
 	if f.weak && e.routes.reported() {
 		f.harms = slices.DeleteFunc(f.harms, func(o string) bool { return slices.Contains(routeOperators, o) })
@@ -79,6 +79,13 @@ func staticPodStuck(e *exam) *Finding {
 	return f
 }
 
+// apiServiceErrors are requests to OpenShift's own APIs that fail now, for however short a time.
+func (e *exam) apiServiceErrors() []complaint {
+	return cluster.Where(e.complaints([]string{".openshift.io.v1"}, "openshift-apiserver", "authentication"), func(c complaint) bool {
+		return c.condition.Type == cluster.Available
+	})
+}
+
 func aggregatedAPIDown(e *exam) *Finding {
 	// These APIs start late in every install, and say so until their preconditions are met.
 	lasting := func(c cluster.Condition) bool {
@@ -96,6 +103,13 @@ func aggregatedAPIDown(e *exam) *Finding {
 	said = cluster.Where(said, func(c complaint) bool {
 		return c.condition.Type == cluster.Available && c.condition.Status == cluster.False && lasting(c.condition)
 	})
+	// APIs that come and go keep that condition young. Their clients show how long it has gone on.
+	clients := cluster.Where(e.complaints([]string{"unable to handle the request"}), func(c complaint) bool {
+		return strings.Contains(c.line, ".openshift.io") && e.lasted(c.condition.Since, long)
+	})
+	if failed := e.apiServiceErrors(); len(said) == 0 && len(failed) > 0 && len(clients) > 0 && !e.churning() {
+		said, proven = slices.Concat(failed, clients), false
+	}
 	down := cluster.Where(e.APIServices, func(a *cluster.Status) bool {
 		return strings.HasSuffix(a.Name, ".openshift.io") && a.Conditions.False(cluster.Available) && lasting(a.Conditions.Get(cluster.Available))
 	})

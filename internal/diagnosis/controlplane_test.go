@@ -21,9 +21,11 @@ func apiServiceDown(name string) change {
 }
 
 var (
-	elections    = warning("openshift-etcd-operator/etcd-operator", 2, "EtcdLeaderChangeMetrics", "Detected leader change increase of 6 over 5 minutes")
-	renderedGone = poolDegraded(`Node master0 is reporting: "machineconfig.machineconfiguration.openshift.io \"rendered-master-9f2\" not found"`)
-	dnsDown      = unavailable("dns", 60, "DNSUnavailable", `DNS "default" is unavailable.`)
+	elections       = warning("openshift-etcd-operator/etcd-operator", 2, "EtcdLeaderChangeMetrics", "Detected leader change increase of 6 over 5 minutes")
+	renderedGone    = poolDegraded(`Node master0 is reporting: "machineconfig.machineconfiguration.openshift.io \"rendered-master-9f2\" not found"`)
+	apisFlap        = unavailable("openshift-apiserver", 2, "APIServices_Error", `APIServicesAvailable: "apps.openshift.io.v1" is not ready: 503`)
+	routeAPIRefused = degraded("monitoring", 50, "UpdatingGrafanaFailed", "the server is currently unable to handle the request (get routes.route.openshift.io grafana)")
+	dnsDown         = unavailable("dns", 60, "DNSUnavailable", `DNS "default" is unavailable.`)
 )
 
 var controlPlaneRows = []row{
@@ -33,6 +35,7 @@ var controlPlaneRows = []row{
 	spares("etcd-slow", "elections on a healthy cluster", elections),
 	ranks("etcd-slow", "etcd-slow > static-pod-rollout-stuck > aggregated-api-down", installing, etcdTimesOut, installerStuck, apiServicesDown),
 	ranks("etcd-slow", "apps-dns-missing, etcd-slow", routesFail(60, noSuchHost), elections),
+	fires("etcd-slow", "elections, and APIs that come and go", routesFail(60, "EOF"), elections, apisFlap),
 
 	fires("static-pod-rollout-stuck", "a failed installer", installing, installerStuck).saying("oc -n openshift-kube-apiserver get pods"),
 	fires("static-pod-rollout-stuck", "a rollout without end", progressing("kube-scheduler", 50, "NodeInstaller", "NodeInstallerProgressing: 1 node is at revision 5")),
@@ -45,6 +48,9 @@ var controlPlaneRows = []row{
 	fires("aggregated-api-down", "without a message", installing, unavailable("openshift-apiserver", 60, ""), onlyOperators).saying("Probable cause:", "Available=False"),
 	spares("aggregated-api-down", "without a message, above a failing operator", installing, unavailable("openshift-apiserver", 60, ""), dnsDown, onlyOperators),
 	spares("aggregated-api-down", "it has yet to start", installing, advancing, unavailable("openshift-apiserver", 25, "APIServices_PreconditionNotReady", "APIServicesAvailable: PreconditionNotReady")),
+	fires("aggregated-api-down", "it comes and goes", routesFail(60, "EOF"), apisFlap, routeAPIRefused).saying("Probable cause:", "get routes"),
+	spares("aggregated-api-down", "one blip", routesFail(60, "EOF"), apisFlap),
+	spares("aggregated-api-down", "a client's stale message", installing, routeAPIRefused),
 	spares("aggregated-api-down", "someone else's API", installing, apiServiceDown("v1beta1.custom.metrics.k8s.io")),
 	ranks("aggregated-api-down", "aggregated-api-down > router-lb-mismatch", routesFail(60, "EOF"), routersOn("master0", "master1"), apiServicesDown),
 

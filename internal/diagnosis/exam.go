@@ -119,7 +119,22 @@ func (e *exam) installing() bool {
 	return e.OpenShift() && !e.past(stages.InstallComplete) && !e.Version.Applied()
 }
 
-func (e *exam) advancing() bool { return !e.advanced.IsZero() && !e.lasted(e.advanced, usual) }
+func (e *exam) advancing() bool {
+	return !e.advanced.IsZero() && !e.lasted(e.advanced, usual) || e.rollingUnseen()
+}
+
+// rollingUnseen reports a static pod rollout that is within its time, in a dump that lacks its pods.
+// Only they would show its progress, and an install or upgrade waits for it.
+func (e *exam) rollingUnseen() bool {
+	if e.Live() || e.NowIsFloor || !e.installing() && !e.Version.Upgrading() {
+		return false
+	}
+	return slices.ContainsFunc(e.unsettled, func(o *cluster.Operator) bool {
+		health, c := o.Health()
+		return slices.Contains(staticPodOperators, o.Name) && health == cluster.HealthProgressing && !c.Since.IsZero() && !e.lasted(c.Since, ages) &&
+			!slices.ContainsFunc(e.Pods, func(p *cluster.Pod) bool { return p.Namespace == "openshift-"+o.Name })
+	})
+}
 
 // churning reports an install or upgrade that is moving, in which restarts and waits are routine.
 func (e *exam) churning() bool {

@@ -62,6 +62,9 @@ func lastProgress(s *cluster.Snapshot) time.Time {
 
 // idle reports that nothing has advanced for a while, and that the trouble is not newer than that.
 func (e *exam) idle(g grace) bool {
+	if e.rollingUnseen() {
+		return false
+	}
 	onset := time.Time{}
 	for _, o := range e.unsettled {
 		if _, c := o.Health(); onset.IsZero() || c.Since.Before(onset) {

@@ -41,6 +41,9 @@ func TestVerdicts(t *testing.T) {
 			cluster.Find(s.Pods, "openshift-kube-apiserver", "installer-3").Phase = corev1.PodFailed
 		})
 	quietFor15Minutes := all(installing, consoleDown, condition("dns", cluster.Available, cluster.True, 15, "", ""))
+	rollout := func(minutes int) change {
+		return all(upgrading, progressing("kube-apiserver", minutes, "NodeInstaller", "NodeInstallerProgressing: 1 node is at revision 11"))
+	}
 	for _, tt := range []struct {
 		name    string
 		given   change
@@ -55,6 +58,9 @@ func TestVerdicts(t *testing.T) {
 		{"mid-install noise", noise, diagnosis.Progressing, ""},
 		{"mid-install noise in a dump", all(noise, gathered), diagnosis.Progressing, ""},
 		{"an upgrade", all(upgrading, advancing, progressing("network", 8, "Deploying")), diagnosis.Progressing, ""},
+		{"a rollout in a dump without its pods", all(rollout(14), gathered), diagnosis.Progressing, ""},
+		{"an overdue rollout in such a dump", all(rollout(35), gathered), diagnosis.Stalled, "static-pod-rollout-stuck"},
+		{"a watched rollout that starts no pod", rollout(14), diagnosis.Stalled, "operator-unhealthy"},
 		{"a blocker while the rest advances", all(installing, advancing, noRegistryStorage), diagnosis.Progressing, "registry-storage"},
 		{"a blocker and no progress", foundingCase, diagnosis.Stalled, "router-lb-mismatch"},
 		{"quiet for longer than stallAfter", quietFor15Minutes, diagnosis.Stalled, "operator-unhealthy"},

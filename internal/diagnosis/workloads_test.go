@@ -88,6 +88,9 @@ var workloadRows = []row{
 	warns("pod-creation-blocked", "a policy at work", refused("shop/web", `admission webhook "pods.policy.test" denied the request`)),
 	spares("pod-creation-blocked", "a webhook that is served", webhook(1)),
 	spares("pod-creation-blocked", "an old event", warning("shop/web-5d", 90, "FailedCreate", "Error creating: pods is forbidden")),
+	spares("pod-creation-blocked", "a brief burst early in the install", installing, consoleDown,
+		warning("openshift-console/console-1", 15, "FailedCreate", `pods "console-1-" is forbidden: serviceaccount "console" not found`),
+		func(s *snapshot) { s.Events[0].Created = ago(17) }),
 	ranks("pod-creation-blocked", "pod-creation-blocked, pods-stuck-creating", noDeployerPod, stuckOnMaster1),
 
 	fires("pods-stuck-creating", "one node", plainKubernetes, stuckOnMaster1).saying("on master1", "no other node has any", "journalctl -b -u kubelet"),
