@@ -63,6 +63,9 @@ func Apply(ctx context.Context, session *live.Session, plan Plan, in Situation) 
 	err := ledger.Update(ctx, session.Core, func(l *ledger.Ledger) error {
 		now := r.reread(ctx, session, in, l, plan.target.Namespace)
 		again := Decide(r.name, now)
+		if again.Guard == stale {
+			return errors.New("the cluster cannot be read live")
+		}
 		if again.Guard != "" || again.target.UID != plan.target.UID {
 			return errOvertaken
 		}

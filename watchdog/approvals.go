@@ -116,6 +116,7 @@ func (a *approver) finished(v csr.Verdict, sent *sending, session *live.Session,
 		// Another approver was quicker.
 	default:
 		a.throttle.failed(err, now)
+		a.failed[v.CSR.UID] = now
 		// A lost connection is reported as an outage, and 429 is the server's ordinary way to say "slower".
 		if answered && status.ErrStatus.Code != http.StatusTooManyRequests && now.Sub(a.throttle.complained) > 5*time.Minute {
 			a.throttle.complained = now

@@ -39,7 +39,9 @@ type approver struct {
 	session *live.Session
 	queue   []csr.Verdict
 	// sent maps the UID of each request that must not be sent again yet to what became of it.
-	sent     map[string]*sending
+	sent map[string]*sending
+	// failed holds when each request's approval last failed.
+	failed   map[string]time.Time
 	leases   map[string]cluster.Lease
 	reading  bool
 	throttle throttle
@@ -55,7 +57,7 @@ type sending struct {
 }
 
 func newApprover(tell func(Event, string)) *approver {
-	return &approver{wake: newSignal(), tell: tell, sent: map[string]*sending{}, throttle: newThrottle()}
+	return &approver{wake: newSignal(), tell: tell, sent: map[string]*sending{}, failed: map[string]time.Time{}, throttle: newThrottle()}
 }
 
 func (a *approver) instruct(o orders) {
@@ -118,6 +120,7 @@ func (a *approver) pass(ctx context.Context, mirror mirror) (busy bool, next tim
 	verdicts := csr.Decide(s, csr.Facts{Grants: book.Granted(s.Now), InFlight: a.stillSent(s)})
 	a.readLeases(ctx, s, verdicts)
 	a.queue = approvable(s, book, a.orders.dryRun, verdicts)
+	a.sendFailedLast()
 	a.dispatch(ctx)
 	if len(a.queue)+a.throttle.running == 0 && time.Since(a.lastDone) > time.Second {
 		a.announce(ctx)
@@ -139,6 +142,14 @@ func approvable(s *cluster.Snapshot, book ledger.Ledger, dryRun bool, verdicts [
 		return nil
 	}
 	return cluster.Where(verdicts, func(v csr.Verdict) bool { return v.Action == csr.Approve })
+}
+
+// sendFailedLast keeps requests that the server always refuses from starving the others.
+func (a *approver) sendFailedLast() {
+	maps.DeleteFunc(a.failed, func(_ string, at time.Time) bool { return time.Since(at) > time.Hour })
+	if len(a.failed) > 0 {
+		slices.SortStableFunc(a.queue, func(x, y csr.Verdict) int { return a.failed[x.CSR.UID].Compare(a.failed[y.CSR.UID]) })
+	}
 }
 
 // stillSent forgets the requests that the snapshot has caught up with, or whose retry is due.

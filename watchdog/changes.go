@@ -152,10 +152,13 @@ func (c *changes) ofFindings(a *status.Assessment, tally *event.Tally) []Event {
 		c.findings = map[diagnosis.ID]standing{}
 	}
 	var events []Event
+	seeing := !a.Snapshot.Blind() && !slices.ContainsFunc([]cluster.Kind{cluster.KindNode, cluster.KindCSR, cluster.KindPod, cluster.KindOperator}, func(k cluster.Kind) bool {
+		return a.Snapshot.States[k] == cluster.Unknown
+	})
 	// The tally also has those that stood when an earlier run ended.
 	for _, id := range slices.Sorted(maps.Keys(tally.Standing)) {
 		// What cannot be seen has not cleared.
-		if a.Report.Find(diagnosis.ID(id)) == nil && (!a.Snapshot.Blind() || diagnosis.SeenWithoutAPI(diagnosis.ID(id))) {
+		if a.Report.Find(diagnosis.ID(id)) == nil && (seeing || diagnosis.SeenWithoutAPI(diagnosis.ID(id))) {
 			delete(c.findings, diagnosis.ID(id))
 			events = append(events, Event{Type: event.FindingCleared, Finding: id, Message: id + " has cleared"})
 		}

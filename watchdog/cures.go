@@ -1,6 +1,7 @@
 package watchdog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/probe"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/status"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 	"github.com/ocp-watchdog/ocp-watchdog/remediations"
@@ -26,6 +28,7 @@ type cureTimer struct {
 	// since is when the remedy's finding appeared; healthy is the time seen without it.
 	since, seen time.Time
 	healthy     time.Duration
+	interrupted bool
 	// notBefore spaces out tries that came to nothing.
 	notBefore time.Time
 	setbacks  int
@@ -43,22 +46,24 @@ func (c *cures) timer(name remediations.Name) *cureTimer {
 	return c.timers[name]
 }
 
-// observe advances the timer. Time without contact counts neither as trouble nor as health.
+// A gap in contact longer than this is an outage, after which the cluster may just be recovering.
+const outage = 15 * time.Second
+
+// observe advances the timer. An outage counts neither as trouble nor as health.
 func (t *cureTimer) observe(blind, standing bool, now time.Time) (lasted time.Duration) {
-	switch {
-	case blind:
-		t.since, t.seen = time.Time{}, time.Time{}
-		return 0
-	case standing && t.since.IsZero():
-		t.since, t.healthy = now, 0
-	case !standing:
-		if t.since = (time.Time{}); !t.seen.IsZero() {
-			t.healthy += now.Sub(t.seen)
-		}
-		t.seen = now
+	if blind {
+		t.interrupted = true
 		return 0
 	}
-	t.seen = now
+	gap := now.Sub(t.seen)
+	if t.seen.IsZero() || t.interrupted && gap > outage {
+		t.since, gap = time.Time{}, 0
+	}
+	if t.seen, t.interrupted = now, false; !standing {
+		t.since, t.healthy = time.Time{}, t.healthy+gap
+		return 0
+	}
+	t.since, t.healthy = cmp.Or(t.since, now), 0
 	return now.Sub(t.since)
 }
 
@@ -92,7 +97,12 @@ func (l *loop) remedy(ctx context.Context, a *status.Assessment, session *live.S
 		case remediations.Due(name, &in):
 			l.attempt(t, now, func() []Event { return remediations.Record(ctx, session, name, in) })
 		case plan.Guard == "":
-			l.attempt(t, now, func() []Event { return remediations.Apply(ctx, session, plan, in) })
+			l.attempt(t, now, func() []Event {
+				// Someone may have mended the balancer since the last round.
+				s := *in.Snapshot
+				s.Probes, in.Snapshot = probe.Run(ctx, in.Config, &s), &s
+				return remediations.Apply(ctx, session, plan, in)
+			})
 		}
 	}
 	in := remediations.Situation{Snapshot: a.Snapshot, Report: &a.Report, Ledger: a.Ledger, Config: l.config}

@@ -41,7 +41,7 @@ func (s *stall) observe(a *status.Assessment, plans []remediations.Plan, now tim
 func (l *loop) reasonToStop(parent context.Context, a *status.Assessment, now time.Time) *Stop {
 	st, c := l.state, l.config
 	reached := st.progress.Stage().Past(c.Until)
-	owed := st.cures.busy || st.cures.bootstrapLeft || slices.ContainsFunc(c.Hooks, func(h config.Hook) bool { return !c.DryRun && l.owes(h, now) })
+	owed := st.cures.busy || st.cures.bootstrapLeft || slices.ContainsFunc(c.Hooks, func(h config.Hook) bool { return l.owes(h, now) && (!c.DryRun || !a.Ledger.Paused) })
 	stalled := st.stall.observe(a, st.cures.plans, now)
 	if stop, ok := errors.AsType[*Stop](context.Cause(parent)); ok {
 		return stop
@@ -51,6 +51,8 @@ func (l *loop) reasonToStop(parent context.Context, a *status.Assessment, now ti
 		return &Stop{ExitOK, fmt.Sprintf("reached %s", c.Until)}
 	case parent.Err() != nil && c.Until == "":
 		return &Stop{ExitOK, "stopped; the install continues without the watchdog"}
+	case parent.Err() != nil && reached:
+		return &Stop{ExitInterrupted, fmt.Sprintf("interrupted after %s, waiting for a hook or for remove-bootstrap", c.Until)}
 	case parent.Err() != nil:
 		return &Stop{ExitInterrupted, fmt.Sprintf("interrupted before %s; the install continues without the watchdog", c.Until)}
 	case timedOut && c.Until == "" && st.progress.Stage() == stages.Complete:

@@ -54,17 +54,15 @@ func (l *loop) callHooks(ctx context.Context, a *status.Assessment, now time.Tim
 	if a.Ledger.Paused || st.unreadable != nil {
 		return
 	}
-	for _, h := range l.config.Hooks {
-		if l.owes(h, now) {
-			run := st.hookRun(milestoneKey(h), now)
-			// Workers that boot while the bootstrap node is in the balancer get 500 from it.
-			early := h.Milestone != stages.APIUp && st.cures.bootstrapLeft && now.Sub(run.due) < hookPatience
-			if s.States[cluster.KindLedger] == cluster.Fresh && !early {
-				l.call(ctx, h, run, Event{Type: event.Stage, Milestone: h.Milestone, Message: string(h.Milestone)}, now)
-			}
-			if run.running || early {
-				break // hooks on milestones run one after another, in the config's order
-			}
+	// Hooks on milestones run one after another, in the config's order.
+	owed := cluster.Where(l.config.Hooks, func(h config.Hook) bool { return l.owes(h, now) })
+	if len(owed) > 0 && !slices.ContainsFunc(owed, func(h config.Hook) bool { return st.hookRun(milestoneKey(h), now).running }) {
+		h := owed[0]
+		run := st.hookRun(milestoneKey(h), now)
+		// Workers that boot while the bootstrap node is in the balancer get 500 from it.
+		early := h.Milestone != stages.APIUp && st.cures.bootstrapLeft && now.Sub(run.due) < hookPatience
+		if s.States[cluster.KindLedger] == cluster.Fresh && !early {
+			l.call(ctx, h, run, Event{Type: event.Stage, Milestone: h.Milestone, Message: string(h.Milestone)}, now)
 		}
 	}
 	for _, h := range l.config.Hooks {

@@ -3,6 +3,7 @@ package watchdog
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -206,6 +207,10 @@ func (l *loop) reload(load func() (Config, error)) {
 	if err != nil {
 		l.emit(Event{Type: event.Heartbeat, Topic: event.TopicConfig, Level: event.Error, Message: "the old settings stay: " + err.Error()})
 		return
+	}
+	if old.DryRun && !next.DryRun {
+		// What a dry run only spoke of is still to do.
+		maps.DeleteFunc(l.state.hooks, func(_ string, run *hookRun) bool { return !run.running })
 	}
 	l.config, l.beatAt = &next, time.Time{}
 	l.emit(Event{Type: event.Heartbeat, Topic: event.TopicConfig, Message: "settings reloaded"})

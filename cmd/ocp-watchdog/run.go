@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -71,6 +72,10 @@ func run(cmd *cobra.Command, argv []string) error {
 	defer out.closeView()
 	var process *child.Process
 	if len(argv) > 0 {
+		// Found out later, a port in use would kill an installer that has just begun.
+		if err := canListen(c.Listen); err != nil {
+			return failure(err)
+		}
 		if process, err = child.Start(argv, func() string { return kubeadminPassword(c.Dir) }, out.commandLine); err != nil {
 			return fmt.Errorf("cannot run the command: %w", err)
 		}
@@ -110,6 +115,17 @@ func run(cmd *cobra.Command, argv []string) error {
 		return nil
 	}
 	return exit{result.ExitCode, err}
+}
+
+func canListen(address string) error {
+	if address == "" {
+		return nil
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	return listener.Close()
 }
 
 // watchChild lets the command's exit end the run, unless there is a milestone to wait for: the

@@ -102,7 +102,7 @@ func convertIngressController(in *operatorv1.IngressController) Object {
 	}
 	out := &IngressController{Meta: meta(in), Domain: Canonical(in.Status.Domain), Conditions: operatorConditions(in.Status.Conditions)}
 	if s := cmp.Or(in.Status.EndpointPublishingStrategy, in.Spec.EndpointPublishingStrategy); s != nil && s.HostNetwork != nil {
-		out.HTTPSPort = int(s.HostNetwork.HTTPSPort)
+		out.HTTPSPort, out.ProxyProtocol = int(s.HostNetwork.HTTPSPort), s.HostNetwork.Protocol == operatorv1.ProxyProtocol
 	}
 	return out
 }

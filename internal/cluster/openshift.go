@@ -145,9 +145,11 @@ type Proxy struct {
 // IngressController is the default IngressController.
 type IngressController struct {
 	Meta
-	Domain     string     `json:"domain,omitempty"`
-	HTTPSPort  int        `json:"httpsPort,omitempty"`
-	Conditions Conditions `json:"conditions,omitempty"`
+	Domain string `json:"domain,omitempty"`
+	// ProxyProtocol is set when routers hang up on a client that sends no PROXY header.
+	ProxyProtocol bool       `json:"proxyProtocol,omitempty"`
+	HTTPSPort     int        `json:"httpsPort,omitempty"`
+	Conditions    Conditions `json:"conditions,omitempty"`
 }
 
 // Route is one of the platform's own routes.

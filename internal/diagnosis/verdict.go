@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -84,7 +85,7 @@ func (e *exam) verdict(r *Report) (Verdict, string) {
 	case e.Blind() && cause != nil && !slices.Contains([]ID{APIDNSMissing, APIUnreachable, CredentialsRejected}, cause.ID):
 		return Stalled, "the API does not answer"
 	case e.Blind():
-		return Unknown, "no contact with the API: " + e.API.Detail
+		return Unknown, "no contact with the API: " + cmp.Or(e.API.Detail, "no answer yet")
 	case cause == nil && !e.sees():
 		return Unknown, "too little of the cluster can be seen to judge it"
 	case cause == nil && len(e.unsettled) == 0 && e.past(stages.InstallComplete) && (e.Version == nil || e.Version.Done()):

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"net/http"
 	"os/exec"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -54,9 +55,13 @@ func command(ctx context.Context, h config.Hook, c *config.Config, about event.E
 	for name, value := range map[string]string{
 		"HOOK": h.Name, "CLUSTER": about.Cluster, "STAGE": string(about.Stage), "MILESTONE": string(about.Milestone),
 		"FINDING": about.Finding, "SEVERITY": about.Severity, "MESSAGE": about.Message, "EVIDENCE": strings.Join(about.Evidence, "; "),
-		"DIR": c.Dir, "KUBECONFIG": c.KubeconfigPath(),
+		"DIR": c.Dir, "CONTEXT": c.Context, "IN_CLUSTER": strconv.FormatBool(c.InCluster),
 	} {
 		cmd.Env = append(cmd.Env, "OCP_WATCHDOG_"+name+"="+value)
+	}
+	// An oc or an ocp-watchdog in the hook must mean this cluster, whatever the user's shell had.
+	if !c.InCluster {
+		cmd.Env = append(cmd.Env, "KUBECONFIG="+c.KubeconfigPath(), "OCP_WATCHDOG_KUBECONFIG="+c.KubeconfigPath())
 	}
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return fmt.Errorf("%w: %s", err, cmp.Or(text.Line(string(output.last)), "no output"))

@@ -104,12 +104,22 @@ func (f *feed) touch(object any) {
 	f.changed(name.Name)
 }
 
-// follow runs one informer until it fails, and returns why. confirm checks that the server is
-// still the same cluster.
-func (f *feed) follow(ctx context.Context, session *Session, src source, confirm func(context.Context) error) error {
+// has reports whether the kind, as last seen, holds an object of this name.
+func (f *feed) has(name string) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.store == nil {
+		return false
+	}
+	_, exists, _ := f.store.GetByKey(name)
+	return exists
+}
+
+// follow runs one informer until it fails, and returns why.
+func (f *feed) follow(ctx context.Context, link *link, src source, crds *feed) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	lw := &listWatch{src: src, session: session, confirm: confirm, fail: fail, open: make(chan bool)}
+	lw := &listWatch{src: src, session: link.session, confirm: link.confirm, fail: fail, open: make(chan bool)}
 	store, informer := cache.NewInformerWithOptions(cache.InformerOptions{
 		ListerWatcher: lw, ObjectType: &entry{}, MinWatchTimeout: 30 * time.Minute,
 		Handler: cache.ResourceEventHandlerFuncs{AddFunc: f.touch, DeleteFunc: f.touch, UpdateFunc: func(_, o any) { f.touch(o) }},
@@ -120,7 +130,12 @@ func (f *feed) follow(ctx context.Context, session *Session, src source, confirm
 		select {
 		case <-ctx.Done():
 			err := context.Cause(ctx)
-			f.set(stateAfter(err), nil)
+			state := stateAfter(err)
+			// "There is none" is grounds for a write, so a 404 is not believed of a kind that must be there.
+			if state == cluster.Absent && (src.provider == "" || crds.has(src.provider) || f.current() == cluster.Stale && crds.current() != cluster.Fresh) {
+				state = cluster.Unknown
+			}
+			f.set(state, nil)
 			return err
 		case <-synced:
 			synced = nil

@@ -3,12 +3,10 @@ package live
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
-	"github.com/ocp-watchdog/ocp-watchdog/internal/installdir"
 )
 
 const (
@@ -18,8 +16,6 @@ const (
 	// finds the API back.
 	maxAttempts = 16
 )
-
-func (t Target) stamp() string { return installdir.Stamp(filepath.SplitList(t.Kubeconfig)...) }
 
 // connect tries until it has a session, reading the kubeconfig anew each time. It also returns the
 // stamp of the kubeconfig that worked.

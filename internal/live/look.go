@@ -51,7 +51,7 @@ func fill(ctx context.Context, snap *cluster.Snapshot, sources []source) *cluste
 	var wg sync.WaitGroup
 	for _, src := range sources {
 		wg.Go(func() {
-			objects, state, _ := src.objects(ctx)
+			objects, state := src.objects(ctx)
 			mu.Lock()
 			defer mu.Unlock()
 			states[src.kind] = state

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v4"
@@ -32,7 +33,8 @@ type Mirror struct {
 // NewMirror returns a mirror that calls changed, which must not block, when a kind changes. The
 // empty kind stands for the connection.
 func NewMirror(target Target, clock *Clock, changed func(cluster.Kind)) *Mirror {
-	return &Mirror{target: target, clock: clock, changed: changed, api: cluster.API{Detail: "no answer yet"}, apiSince: time.Now()}
+	target.pinned = new(atomic.Pointer[string])
+	return &Mirror{target: target, clock: clock, changed: changed, apiSince: time.Now()}
 }
 
 // Snapshot returns the given kinds, or all, with the session that they were read through. The
@@ -155,7 +157,7 @@ func keep(ctx context.Context, feeds map[cluster.Kind]*feed, src source, link *l
 	f, delays := feeds[src.kind], newBackoff(0)
 	for {
 		began := time.Now()
-		err := f.follow(ctx, link.session, src, link.confirm)
+		err := f.follow(ctx, link, src, feeds[kindCRD])
 		if ctx.Err() != nil {
 			return
 		}

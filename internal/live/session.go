@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -30,28 +28,12 @@ import (
 	discoveryclient "k8s.io/client-go/kubernetes/typed/discovery/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/util/connrotation"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
-	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/neterr"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 )
-
-// Target says which cluster to talk to.
-type Target struct {
-	// Kubeconfig is a file, or a list of them as in KUBECONFIG.
-	Kubeconfig string
-	Context    string
-	InCluster  bool
-	Resolver   string
-}
-
-// TargetOf is the cluster that the settings name.
-func TargetOf(c *config.Config) Target {
-	return Target{Kubeconfig: c.KubeconfigPath(), Context: c.Context, InCluster: c.InCluster, Resolver: c.Resolver}
-}
 
 // Session is a set of clients that share one connection to one known cluster.
 type Session struct {
@@ -99,46 +81,6 @@ func Connect(ctx context.Context, target Target, clock *Clock) (*Session, cluste
 		return nil, s.failure(err)
 	}
 	return s, cluster.API{URL: s.URL, Outcome: cluster.OK}
-}
-
-// Server is the address that the kubeconfig names. The error says why there is none yet.
-func (t Target) Server() (string, error) {
-	config, err := t.restConfig()
-	if err != nil {
-		return "", err
-	}
-	return text.Line(config.Host), nil
-}
-
-func (t Target) restConfig() (*rest.Config, error) {
-	if t.InCluster {
-		return rest.InClusterConfig()
-	}
-	rules := &clientcmd.ClientConfigLoadingRules{Precedence: filepath.SplitList(t.Kubeconfig)}
-	if _, err := os.Stat(t.Kubeconfig); err == nil || len(rules.Precedence) == 1 {
-		f, err := os.Open(t.Kubeconfig)
-		if errors.Is(err, os.ErrNotExist) {
-			return nil, fmt.Errorf("%s does not exist yet", t.Kubeconfig)
-		} else if err != nil {
-			return nil, err
-		}
-		_ = f.Close()
-		rules = &clientcmd.ClientConfigLoadingRules{ExplicitPath: t.Kubeconfig}
-	}
-	raw, err := rules.Load()
-	if err != nil {
-		// A parser's error may quote the key.
-		return nil, fmt.Errorf("%s is half-written or is not a kubeconfig", t.Kubeconfig)
-	}
-	if _, ok := raw.Contexts[t.Context]; t.Context != "" && !ok {
-		return nil, fmt.Errorf("%s has no context %q", t.Kubeconfig, t.Context)
-	}
-	// Not the deferred loader: given an empty file it would fall back to the cluster that we run in.
-	config, err := clientcmd.NewNonInteractiveClientConfig(*raw, t.Context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
-	if err != nil {
-		return nil, fmt.Errorf("%s is half-written or names no cluster", t.Kubeconfig)
-	}
-	return config, nil
 }
 
 func (s *Session) build(config *rest.Config, resolver string) error {

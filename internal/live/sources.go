@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"log/slog"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -105,7 +106,7 @@ func (src source) each(ctx context.Context, visit func(runtime.Object)) (string,
 }
 
 // objects lists the kind once.
-func (src source) objects(ctx context.Context) ([]cluster.Object, cluster.State, error) {
+func (src source) objects(ctx context.Context) ([]cluster.Object, cluster.State) {
 	var objects []cluster.Object
 	_, err := src.each(ctx, func(o runtime.Object) {
 		if _, slim := cluster.Convert(o); slim != nil {
@@ -113,9 +114,10 @@ func (src source) objects(ctx context.Context) ([]cluster.Object, cluster.State,
 		}
 	})
 	if err != nil {
-		return nil, stateAfter(err), err
+		slog.Debug("list failed", "kind", src.kind, "error", err)
+		return nil, stateAfter(err)
 	}
-	return objects, cluster.Fresh, nil
+	return objects, cluster.Fresh
 }
 
 func stateAfter(err error) cluster.State {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -56,9 +57,11 @@ func Run(ctx context.Context, c *config.Config, s *cluster.Snapshot) cluster.Pro
 	}
 	_ = group.Wait()
 	out.Records = slices.DeleteFunc(out.Records, func(c cluster.Check) bool { return c.Outcome == "" })
+	// Two rounds in quick succession may both have met one blip.
+	apart := out.At.Sub(s.Probes.At) >= min(r.Interval/2, 5*time.Second)
 	for i, now := range out.Routers {
 		out.Routers[i].Repeated = slices.ContainsFunc(s.Probes.Routers, func(before cluster.RouterProbe) bool {
-			return before.PodUID == now.PodUID && slices.EqualFunc(before.Routes, now.Routes, func(a, b cluster.Probe) bool {
+			return before.PodUID == now.PodUID && (apart || before.Repeated) && slices.EqualFunc(before.Routes, now.Routes, func(a, b cluster.Probe) bool {
 				return a.Target == b.Target && a.Failed() == b.Failed()
 			})
 		})

@@ -28,34 +28,37 @@ func (r *round) routes() (apps []cluster.Probe, routers []cluster.RouterProbe) {
 	if s.Operator("authentication") != nil {
 		routes = append(routes, route{s.RouteHost(cluster.OAuthNamespace), "/healthz", ""})
 	}
-	queue := func(host func(route) string, port int) []cluster.Probe {
+	queue := func(host func(route) string, port int, preamble string) []cluster.Probe {
 		results := make([]cluster.Probe, len(routes))
 		for i, rt := range routes {
-			r.add(func(ctx context.Context) { results[i] = r.get(ctx, rt, host(rt), port) })
+			r.add(func(ctx context.Context) { results[i] = r.get(ctx, rt, host(rt), port, preamble) })
 		}
 		return results
 	}
-	apps = queue(func(rt route) string { return rt.host }, r.Ports.HTTPS)
-	port := r.Ports.HTTPS
-	if s.IngressController != nil {
-		port = cmp.Or(s.IngressController.HTTPSPort, port)
+	apps = queue(func(rt route) string { return rt.host }, r.Ports.HTTPS, "")
+	port, preamble := r.Ports.HTTPS, ""
+	if c := s.IngressController; c != nil {
+		if port = cmp.Or(c.HTTPSPort, port); c.ProxyProtocol {
+			preamble = "PROXY UNKNOWN\r\n"
+		}
 	}
 	for _, pod := range ready {
 		// Only a router on the host's network can be reached at its node.
 		if node := s.Node(pod.Node); pod.Router.HostNetwork && node != nil && node.IP != "" {
-			routers = append(routers, cluster.RouterProbe{PodUID: pod.UID, Node: pod.Node, Routes: queue(func(route) string { return node.IP }, port)})
+			routers = append(routers, cluster.RouterProbe{PodUID: pod.UID, Node: pod.Node, Routes: queue(func(route) string { return node.IP }, port, preamble)})
 		}
 	}
 	return apps, routers
 }
 
-func (r *round) get(ctx context.Context, rt route, host string, port int) cluster.Probe {
+func (r *round) get(ctx context.Context, rt route, host string, port int, preamble string) cluster.Probe {
 	conn, address, err := r.dial(ctx, host, port)
 	if err != nil {
 		return result(rt.host, address, err)
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	_, _ = io.WriteString(conn, preamble) // a failure shows in the handshake
 	probe := result(rt.host, address, rt.fetch(conn))
 	if probe.Failed() && ctx.Err() != nil {
 		probe.Outcome, probe.Detail = cluster.Silent, "accepts, then says nothing"

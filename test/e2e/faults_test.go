@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	certv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
 	"github.com/ocp-watchdog/ocp-watchdog/test/rehearsal"
@@ -256,4 +258,60 @@ func TestIdleWatchdogIsQuiet(t *testing.T) {
 	if requests := l.Front.Requests(func(r rehearsal.Request) bool { return r.At.After(began) }); float64(len(requests)) > 10*time.Since(began).Minutes() {
 		t.Errorf("more than ten requests a minute: %v", requests)
 	}
+}
+
+func TestRefusedRequestsStarveNobody(t *testing.T) {
+	s := newSurvivor(t)
+	s.Front.Inject(rehearsal.Answer(http.StatusForbidden, "/certificatesigningrequests/cursed"))
+	for i := range 4 {
+		request := rehearsal.ClientCSR(fmt.Sprint("cursed", i))
+		object := request.Object()
+		object.Name = fmt.Sprint("cursed", i)
+		_, err := s.As(request).Create(t.Context(), object, metav1.CreateOptions{})
+		check(t, err)
+	}
+	eventually(t, "many refusals", func() bool { return len(s.Front.Writes("cursed")) > 10 })
+	s.awaitApproval(s.honest())
+}
+
+func TestStray404DoesNotOpenTheWindow(t *testing.T) {
+	l := bareLab(t)
+	check(t, l.InstallCRDs())
+	check(t, l.ApplyManifests(t.Context()))
+	check(t, l.ReportVersion(t.Context(), nil, metav1.Now(), new(metav1.NewTime(time.Now().Add(-24*time.Hour)))))
+	w, late := l.daemon(), l.submit(rehearsal.ClientCSR("late"))
+	l.held(w, late, csr.WindowClosed)
+	settle()
+	l.Front.Inject(rehearsal.Answer(http.StatusNotFound, "/clusterversions"))
+	l.Front.Cut()
+	w.await("cannot read ClusterVersion")
+	l.noWrites("")
+}
+
+func TestLoggingInElsewhereDoesNotMoveTheWatchdog(t *testing.T) {
+	s := newSurvivor(t)
+	elsewhere, err := rehearsal.StartControlPlane(s.Assets)
+	check(t, err)
+	defer elsewhere.Stop()
+	bait, err := elsewhere.Submit(t.Context(), rehearsal.ClientCSR("production"))
+	check(t, err)
+
+	// As `oc login` does it: the new context becomes current, and the old one stays in the file.
+	path := filepath.Join(s.Dir, "auth", "kubeconfig")
+	merged, err := clientcmd.LoadFromFile(path)
+	check(t, err)
+	other, err := clientcmd.Load(elsewhere.Kubeconfig())
+	check(t, err)
+	maps.Copy(merged.Clusters, other.Clusters)
+	maps.Copy(merged.AuthInfos, other.AuthInfos)
+	maps.Copy(merged.Contexts, other.Contexts)
+	merged.CurrentContext = other.CurrentContext
+	s.outlive("oc login", "", func() { check(t, clientcmd.WriteToFile(*merged, path)) }, settle)
+	if elsewhere.Approved(t.Context(), bait) {
+		t.Fatal("it acted on the other cluster")
+	}
+
+	// A file that is replaced whole does name a new cluster.
+	check(t, os.WriteFile(path, elsewhere.Kubeconfig(), 0o600))
+	eventually(t, "an approval on the new cluster", func() bool { return elsewhere.Approved(t.Context(), bait) })
 }

@@ -1,0 +1,87 @@
+package live
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/installdir"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+)
+
+// Target says which cluster to talk to.
+type Target struct {
+	// Kubeconfig is a file, or a list of them as in KUBECONFIG.
+	Kubeconfig string
+	Context    string
+	InCluster  bool
+	Resolver   string
+
+	// pinned, if set, remembers the context that was used first. `oc login` and `use-context` change
+	// a file's current context, and a running watchdog must not follow them to another cluster.
+	pinned *atomic.Pointer[string]
+}
+
+// TargetOf is the cluster that the settings name.
+func TargetOf(c *config.Config) Target {
+	return Target{Kubeconfig: c.KubeconfigPath(), Context: c.Context, InCluster: c.InCluster, Resolver: c.Resolver}
+}
+
+// Server is the address that the kubeconfig names. The error says why there is none yet.
+func (t Target) Server() (string, error) {
+	config, err := t.restConfig()
+	if err != nil {
+		return "", err
+	}
+	return text.Line(config.Host), nil
+}
+
+func (t Target) restConfig() (*rest.Config, error) {
+	if t.InCluster {
+		return rest.InClusterConfig()
+	}
+	rules := &clientcmd.ClientConfigLoadingRules{Precedence: filepath.SplitList(t.Kubeconfig)}
+	if _, err := os.Stat(t.Kubeconfig); err == nil || len(rules.Precedence) == 1 {
+		f, err := os.Open(t.Kubeconfig)
+		if errors.Is(err, os.ErrNotExist) {
+			return nil, fmt.Errorf("%s does not exist yet", t.Kubeconfig)
+		} else if err != nil {
+			return nil, err
+		}
+		_ = f.Close()
+		rules = &clientcmd.ClientConfigLoadingRules{ExplicitPath: t.Kubeconfig}
+	}
+	raw, err := rules.Load()
+	if err != nil {
+		// A parser's error may quote the key.
+		return nil, fmt.Errorf("%s is half-written or is not a kubeconfig", t.Kubeconfig)
+	}
+	if _, ok := raw.Contexts[t.Context]; t.Context != "" && !ok {
+		return nil, fmt.Errorf("%s has no context %q", t.Kubeconfig, t.Context)
+	}
+	name := cmp.Or(t.Context, raw.CurrentContext)
+	if t.pinned != nil {
+		if first := t.pinned.Load(); first != nil && raw.Contexts[*first] != nil {
+			name = *first
+		}
+	}
+	// Not the deferred loader: given an empty file it would fall back to the cluster that we run in.
+	config, err := clientcmd.NewNonInteractiveClientConfig(*raw, name, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	if err != nil {
+		return nil, fmt.Errorf("%s is half-written or names no cluster", t.Kubeconfig)
+	}
+	if t.pinned != nil {
+		t.pinned.Store(&name)
+	}
+	return config, nil
+}
+
+// stamp changes when the kubeconfig does.
+func (t Target) stamp() string { return installdir.Stamp(filepath.SplitList(t.Kubeconfig)...) }

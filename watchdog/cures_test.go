@@ -1,0 +1,36 @@
+package watchdog
+
+import (
+	"testing"
+	"time"
+)
+
+func TestCureTimer(t *testing.T) {
+	// One letter for each ten seconds: the finding stands (f), is gone (.), or nothing can be seen (?).
+	for history, want := range map[string]struct{ lasted, healthy time.Duration }{
+		"ffff":       {lasted: 30},
+		"ff.ff":      {lasted: 10},
+		"fff??ff":    {lasted: 10},
+		"fff?":       {},
+		"f...":       {healthy: 30},
+		"..??????..": {healthy: 20},
+		"....f":      {},
+	} {
+		var timer cureTimer
+		var lasted time.Duration
+		for i, letter := range history {
+			lasted = timer.observe(letter == '?', letter == 'f', time.Unix(int64(10*i), 0))
+		}
+		if lasted != want.lasted*time.Second || timer.healthy != want.healthy*time.Second {
+			t.Errorf("%s: lasted %s, healthy %s", history, lasted, timer.healthy)
+		}
+	}
+
+	var timer cureTimer
+	timer.observe(false, true, time.Unix(0, 0))
+	timer.observe(false, true, time.Unix(59, 0))
+	timer.observe(true, true, time.Unix(60, 0))
+	if lasted := timer.observe(false, true, time.Unix(61, 0)); lasted != 61*time.Second {
+		t.Errorf("a watch that was cut for a moment reset the timer: %s", lasted)
+	}
+}
