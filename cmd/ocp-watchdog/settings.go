@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -90,9 +91,12 @@ func settings(cmd *cobra.Command, may access, outputs ...config.Output) (config.
 	if err := errors.Join(c.Validate(diagnosis.IDs()), config.OneOf("output", c.Output, append([]config.Output{config.Text}, outputs...)...)); err != nil {
 		return c, err
 	}
-	setUpLogging(c.LogLevel)
+	loggingOnce.Do(func() { setUpLogging(c.LogLevel) })
 	return c, nil
 }
+
+// klog's logger must not change under running informers, as it would on a reload.
+var loggingOnce sync.Once
 
 // setUpLogging sends client-go's own logging to slog, and shows it only at debug level.
 func setUpLogging(level string) {
