@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -60,7 +62,11 @@ func (b *bench) scale() {
 // month gives the real binary a busy month's events without the waits between them.
 func (b *bench) month() {
 	listen := b.Address + ":" + strconv.Itoa(b.Ports.API+1)
+	// With an eager collector, the heap is little more than what is live.
+	check(os.Setenv("GOGC", "10"))
+	defer os.Unsetenv("GOGC")
 	defer b.watchdog("--listen", listen).stop()
+	var heap, goroutines []float64
 	for day := 1; day <= 30; day++ {
 		b.addNodes(10*day, 10*day+10)
 		b.approvalOf(100)
@@ -71,10 +77,11 @@ func (b *bench) month() {
 		b.clearCSRs()
 		check(b.Kube.CoreV1().Nodes().DeleteCollection(b.ctx, metav1.DeleteOptions{}, metav1.ListOptions{LabelSelector: corev1.LabelHostname}))
 		b.Front.Cut()
-		if day == 5 || day == 30 {
-			time.Sleep(10 * time.Second)
-			// The collector's target is a multiple of the live heap, and steadier than the heap itself.
-			row(fmt.Sprint("a simulated month, day ", day), "%.0f goroutines, heap target %.1f MiB", metric(listen, "go_goroutines"), metric(listen, "go_memstats_next_gc_bytes")/(1<<20))
+		time.Sleep(2 * time.Second)
+		heap, goroutines = append(heap, metric(listen, "go_memstats_heap_alloc_bytes")/(1<<20)), append(goroutines, metric(listen, "go_goroutines"))
+		if day%10 == 0 {
+			row(fmt.Sprintf("a simulated month, days %d to %d", day-9, day), "at least %.0f goroutines and %.1f MiB of heap", slices.Min(goroutines), slices.Min(heap))
+			heap, goroutines = nil, nil
 		}
 	}
 }

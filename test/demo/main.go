@@ -41,7 +41,9 @@ func main() {
 
 func play(binary, dir string, alone bool) error {
 	interrupted := make(chan os.Signal, 1)
-	signal.Notify(interrupted, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	signal.Notify(interrupted, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	// A closed stdout must not end the demo before it has stopped its API server.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	fmt.Print(intro)
 	config := filepath.Join(dir, "watchdog.yaml")
 	if _, err := os.Stat(config); err == nil {

@@ -83,7 +83,7 @@ func (o *operators) step(ctx context.Context) error {
 func (p *ControlPlane) Publish(ctx context.Context, name string, r Report) error {
 	operator, err := p.Config.ClusterOperators().Get(ctx, name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
-		operator, err = p.Config.ClusterOperators().Create(ctx, &configv1.ClusterOperator{ObjectMeta: named("", name)}, metav1.CreateOptions{})
+		operator, err = p.Config.ClusterOperators().Create(ctx, &configv1.ClusterOperator{ObjectMeta: named(name)}, metav1.CreateOptions{})
 	}
 	if err != nil {
 		return err
@@ -161,10 +161,11 @@ func (o *operators) ingress(ctx context.Context) (Report, error) {
 
 func (o *operators) authentication(ctx context.Context) (Report, error) {
 	const controller = "OAuthServerRouteEndpointAccessibleController"
+	var r Report
 	if err := o.check(ctx, oauthHost, "/healthz"); err != nil {
-		return Report{Unavailable: true, Degraded: o.failures[oauthHost] >= patience, Reason: controller + "_EndpointUnavailable", Message: controller + "Available: " + err.Error()}, nil
+		r = Report{Unavailable: true, Degraded: o.failures[oauthHost] >= patience, Reason: controller + "_EndpointUnavailable", Message: controller + "Available: " + err.Error()}
 	}
-	return Report{}, nil
+	return r, nil
 }
 
 // The console's pods are Ready only once they can reach OAuth.

@@ -37,7 +37,7 @@ type workloads struct {
 // Deployment is a workload that the rehearsal will run.
 func Deployment(name string, replicas int32) *appsv1.Deployment {
 	labels := map[string]string{deploymentLabel: name}
-	return &appsv1.Deployment{ObjectMeta: named("", name), Spec: appsv1.DeploymentSpec{
+	return &appsv1.Deployment{ObjectMeta: named(name), Spec: appsv1.DeploymentSpec{
 		Replicas: &replicas, Selector: &metav1.LabelSelector{MatchLabels: maps.Clone(labels)},
 		Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: corev1.PodSpec{
 			NodeSelector: map[string]string{workerLabel: ""}, Containers: []corev1.Container{{Name: "main", Image: "registry.example.test/" + name}},
@@ -160,7 +160,7 @@ func (w *workloads) schedule(ctx context.Context, pod *corev1.Pod, siblings []co
 	}
 	busy := func(n corev1.Node) int { return map[bool]int{true: 1}[w.Machine(n.Name).Master] }
 	pod.Spec.NodeName = slices.MinFunc(nodes, func(a, b corev1.Node) int { return cmp.Or(busy(a)-busy(b), strings.Compare(a.Name, b.Name)) }).Name
-	return w.Kube.CoreV1().Pods(pod.Namespace).Bind(ctx, &corev1.Binding{ObjectMeta: named("", pod.Name), Target: corev1.ObjectReference{Name: pod.Spec.NodeName}}, metav1.CreateOptions{})
+	return w.Kube.CoreV1().Pods(pod.Namespace).Bind(ctx, &corev1.Binding{ObjectMeta: named(pod.Name), Target: corev1.ObjectReference{Name: pod.Spec.NodeName}}, metav1.CreateOptions{})
 }
 
 // run is the kubelet's part: it starts a pod's process, and lets a deleted one drain before it goes.
