@@ -32,7 +32,7 @@ type probes struct {
 func (p *probes) recall(s *cluster.Snapshot) {
 	s.Probes = p.last
 	if p.metrics != nil {
-		s.Metrics, s.Probes.Kubelets = p.metrics.Metrics, p.kubelets
+		s.Metrics, s.Probes.Kubelets, s.Probes.MetricsAge = p.metrics.Metrics, p.kubelets, s.Now.Sub(p.metrics.Now)
 		if state := p.metrics.States[cluster.KindMetrics]; state == cluster.Fresh {
 			s.States[cluster.KindMetrics] = state
 		}
@@ -72,7 +72,7 @@ func (l *loop) probe(ctx context.Context, a *status.Assessment, session *live.Se
 		p.measuring, p.measured = true, now
 		l.job(func() func() {
 			metrics := session.Metrics(ctx)
-			metrics.Nodes = s.Nodes
+			metrics.Now, metrics.Nodes = s.Now, s.Nodes
 			kubelets := session.Kubelets(ctx, cluster.Names(diagnosis.Unmeasured(metrics)), c.Probes.Timeout)
 			metrics.Nodes = nil
 			return func() {

@@ -79,7 +79,9 @@ type Probes struct {
 	Routers  []RouterProbe `json:"routers,omitempty"`
 	Mirrors  []Probe       `json:"mirrors,omitempty"`
 	Kubelets []Probe       `json:"kubelets,omitempty"`
-	Balancer *Balancer     `json:"balancer,omitempty"`
+	// MetricsAge is how long ago the metrics API and the kubelets were asked.
+	MetricsAge time.Duration `json:"metricsAge,omitempty"`
+	Balancer   *Balancer     `json:"balancer,omitempty"`
 }
 
 // Record returns the first DNS check with that role.

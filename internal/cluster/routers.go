@@ -39,8 +39,8 @@ func (s *Snapshot) OnControlPlane(p *Pod) bool {
 	return n != nil && n.ControlPlane()
 }
 
-// FreeNodes are the nodes where a replacement of the router could start at once.
-func (s *Snapshot) FreeNodes(router *Pod) []*Node {
+// freeNodes are the nodes where a replacement of the router could start at once.
+func (s *Snapshot) freeNodes(router *Pod) []*Node {
 	taken := map[string]bool{}
 	for _, p := range s.Pods {
 		if p.Router != nil && !p.Finished() && (!p.Router.Foreign || p.Router.HostNetwork && router.Router.HostNetwork) {
@@ -52,9 +52,9 @@ func (s *Snapshot) FreeNodes(router *Pod) []*Node {
 	})
 }
 
-// FreeWorkers are the FreeNodes outside the control plane.
+// FreeWorkers are the free nodes outside the control plane.
 func (s *Snapshot) FreeWorkers(router *Pod) []*Node {
-	return slices.DeleteFunc(s.FreeNodes(router), (*Node).ControlPlane)
+	return slices.DeleteFunc(s.freeNodes(router), (*Node).ControlPlane)
 }
 
 func (r *Router) fits(n *Node) bool {

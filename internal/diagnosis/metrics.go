@@ -2,6 +2,7 @@ package diagnosis
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
@@ -24,9 +25,18 @@ func kubeletStatsFailing(e *exam) *Finding {
 		return cluster.Probe{}
 	}
 	fails := func(n *cluster.Node) bool { return probeOf(n).Failed() && probeOf(n).Outcome != cluster.Denied }
+	awaitsCertificate := func(n *cluster.Node) bool {
+		return slices.ContainsFunc(e.verdicts, func(v csr.Verdict) bool { return v.CSR.Serving && v.Node == n.Name && v.Action != csr.Ignore })
+	}
 	// With no metrics at all, the fault is the collector's unless a kubelet shows otherwise.
 	nodes := cluster.Where(Unmeasured(e.Snapshot), func(n *cluster.Node) bool {
-		return fails(n) && !e.installing() || (len(e.Metrics) > 0 || fails(n)) && e.persists(n.Conditions.Get(cluster.Ready).Since, short)
+		// A watchdog asks only now and then, so a node's age counts as of the asking. A certificate
+		// that was missing then may have come since.
+		ready := n.Conditions.Get(cluster.Ready).Since.Add(e.Probes.MetricsAge)
+		if e.Probes.MetricsAge > 0 && strings.Contains(probeOf(n).Detail, "tls:") && !awaitsCertificate(n) {
+			return false
+		}
+		return fails(n) && !e.installing() || (len(e.Metrics) > 0 || fails(n)) && e.persists(ready, short)
 	})
 	if len(nodes) == 0 {
 		return nil
@@ -37,7 +47,7 @@ func kubeletStatsFailing(e *exam) *Finding {
 	answering := 0
 	for _, n := range nodes {
 		switch probe := probeOf(n); {
-		case slices.ContainsFunc(e.verdicts, func(v csr.Verdict) bool { return v.CSR.Serving && v.Node == n.Name && v.Action != csr.Ignore }):
+		case awaitsCertificate(n):
 			f.see("%s waits for its serving certificate", n.Name)
 		case fails(n):
 			f.Proven = true

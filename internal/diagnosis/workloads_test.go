@@ -1,6 +1,10 @@
 package diagnosis_test
 
-import "github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+import (
+	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+)
 
 func pendingClaim(key, class string) change {
 	return func(s *snapshot) {
@@ -102,6 +106,8 @@ var workloadRows = []row{
 	fires("kubelet-stats-failing", "the kubelet's own error", plainKubernetes, worker1Unmeasured, kubelet("worker1", cluster.Wrong, "500: hcsshim cannot find a container")).saying("hcsshim", "401"),
 	warns("kubelet-stats-failing", "the kubelet answers", plainKubernetes, worker1Unmeasured, kubelet("worker1", cluster.OK, "")).saying("port 10250"),
 	spares("kubelet-stats-failing", "a new node", worker1Unmeasured, nodeReady("worker1", cluster.True, 1, "")),
+	spares("kubelet-stats-failing", "new when last asked", worker1Unmeasured, nodeReady("worker1", cluster.True, 6, ""), askedAgo(2*time.Minute)),
+	spares("kubelet-stats-failing", "its certificate has come since", worker1Unmeasured, kubelet("worker1", cluster.Wrong, "remote error: tls: internal error"), askedAgo(time.Minute)),
 	spares("kubelet-stats-failing", "no node has metrics", metricsOf()),
 	ranks("kubelet-stats-failing", "csr-pending > kubelet-stats-failing", worker1Unmeasured, servingCSR("worker1", 20)),
 
@@ -110,4 +116,8 @@ var workloadRows = []row{
 	warns("pod-crashloop", "an application's", crashing("shop/web-a", "worker0", 40, "exit 1")),
 	spares("pod-crashloop", "a new pod", installing, crashing("openshift-console/console-a", "master0", 4, "exit 2")),
 	ranks("pod-crashloop", "etcd-slow > pod-crashloop", installing, etcdTimesOut, crashing("openshift-etcd/etcd-master0", "master0", 40, "exit 1")),
+}
+
+func askedAgo(age time.Duration) func(*cluster.Snapshot) {
+	return func(s *cluster.Snapshot) { s.Probes.MetricsAge = age }
 }
