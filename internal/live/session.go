@@ -157,7 +157,7 @@ func (s *Session) Close() {
 	s.dialer.CloseAll()
 }
 
-// observer reads the server's clock and protocol off every response.
+// observer sees every response: for the server's clock, its protocol and its wish for a delay.
 type observer struct {
 	session *Session
 	next    http.RoundTripper
@@ -167,6 +167,10 @@ func (o observer) RoundTrip(r *http.Request) (*http.Response, error) {
 	sent := time.Now()
 	response, err := o.next.RoundTrip(r)
 	if err == nil {
+		// A starting API server asks for five seconds' patience and needs less. A busy one says 429, and is obeyed.
+		if response.StatusCode == http.StatusServiceUnavailable && response.Header.Get("Retry-After") != "" {
+			response.Header.Set("Retry-After", "1")
+		}
 		o.session.http1.Store(response.ProtoMajor < 2)
 		if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
 			o.session.Clock.observe(date, sent, time.Now())
