@@ -105,7 +105,7 @@ func TestApplyDecidesAgainAndClaimsBeforeActing(t *testing.T) {
 		"all is well":              {func(*server) {}, event.Acted, []string{claimed, "evict", acted}},
 		"the pod has started":      {func(s *server) { s.phase = "Running" }, "", nil},
 		"another pod of that name": {func(s *server) { s.podUID = "next" }, "", nil},
-		"nodes cannot be read":     {func(s *server) { s.refuses["nodes"] = http.StatusForbidden }, "", nil},
+		"nodes cannot be read":     {func(s *server) { s.refuses["nodes"] = http.StatusForbidden }, event.Held, nil},
 		"paused since":             {holding(map[string]string{"schema": "1", "attempts": "{}", "paused": "true"}), "", nil},
 		"corrupt since":            {holding(map[string]string{"schema": "1"}), "", nil},
 		"claimed by another since": {holding(other.Ledger.Data()), "", nil},

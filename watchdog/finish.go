@@ -84,10 +84,12 @@ func (l *loop) finish(a *status.Assessment, stop *Stop) Result {
 			s.Source = cluster.Glance
 			a = status.Assess(&s, status.Memory{Progress: st.progress})
 		}
+		e.Level, e.Dump = event.Error, l.saveDump(&s)
+	}
+	if stop.Code != ExitOK || !arriving(&s) {
 		for _, change := range st.changes.ofFindings(a, st.tally) {
 			l.emit(change)
 		}
-		e.Level, e.Dump = event.Error, l.saveDump(&s)
 	}
 	if len(a.Report.Findings) > 0 && (stop.Code != ExitOK || a.Report.Blocker() != nil) {
 		top := findingEvent(&a.Report.Findings[0])

@@ -72,9 +72,10 @@ func TestCap(t *testing.T) {
 		{"taken by a Node", func(s *scene, c *cluster.CSR) { s.node("worker-1", "192.0.2.21") }, csr.Hold, csr.CapReached},
 		{"taken by an approved name", func(s *scene, c *cluster.CSR) { approved(s, "worker-1") }, csr.Hold, csr.CapReached},
 		{"taken by an approval in flight", func(s *scene, c *cluster.CSR) { s.InFlight[s.client("worker-1").UID] = true }, csr.Hold, csr.CapReached},
-		{"taken by an older request", func(s *scene, c *cluster.CSR) { s.client("worker-1").Created = c.Created.Add(-time.Second) }, csr.Hold, csr.CapReached},
+		{"taken by an older request", func(s *scene, c *cluster.CSR) { c.Revision = s.client("worker-1").Revision + 1 }, csr.Hold, csr.CapReached},
+		{"not taken by one stamped earlier that arrived later", func(s *scene, c *cluster.CSR) { s.client("worker-1").Created = c.Created.Add(-time.Second) }, csr.Approve, csr.InWindow},
 		{"taken by an older, granted request", func(s *scene, c *cluster.CSR) {
-			s.client("gpu-0").Created, s.Grants = c.Created.Add(-time.Second), []string{"gpu-0"}
+			c.Revision, s.Grants = s.client("gpu-0").Revision+1, []string{"gpu-0"}
 		}, csr.Hold, csr.CapReached},
 		{"not by a younger request", func(s *scene, c *cluster.CSR) { s.client("worker-1") }, csr.Approve, csr.InWindow},
 		{"not by one that failed to be signed", func(s *scene, c *cluster.CSR) { approved(s, "worker-1").Refused = true }, csr.Approve, csr.InWindow},

@@ -58,7 +58,10 @@ func Decide(s *cluster.Snapshot, facts Facts) []Verdict {
 			verdicts = append(verdicts, v)
 		}
 	}
-	slices.SortFunc(verdicts, func(a, b Verdict) int { return byAge(a.CSR, b.CSR) })
+	// In the order of arrival, which is the same for every watchdog, so two fill the cap with the same names.
+	slices.SortFunc(verdicts, func(a, b Verdict) int {
+		return cmp.Or(cmp.Compare(a.CSR.Revision, b.CSR.Revision), byAge(a.CSR, b.CSR))
+	})
 	for i, v := range verdicts {
 		switch latest := newest[subject{v.Node, v.CSR.Serving}]; {
 		case v.Action != "":
