@@ -141,7 +141,8 @@ func Record(ctx context.Context, session *live.Session, name Name, in Situation)
 		if e == nil {
 			return errOvertaken
 		}
-		if l.Attempts[string(name)] = attempts; len(attempts) == 0 {
+		l.Attempts[string(name)] = attempts
+		if len(attempts) == 0 {
 			delete(l.Attempts, string(name))
 		}
 		return nil

@@ -92,7 +92,8 @@ func (h *history) step() {
 	case "stall":
 		h.advance(d)
 	case "crash":
-		if h.advance(d); rapid.Bool().Draw(h.t, "later") {
+		h.advance(d)
+		if rapid.Bool().Draw(h.t, "later") {
 			h.advance(d)
 		}
 		if d.claim != nil {
@@ -188,7 +189,8 @@ func (h *history) act(d *dog) {
 		}
 		h.met["a second eviction"] = true
 	}
-	if d.acted = h.evict(d.claim.Target.UID); !d.acted {
+	d.acted = h.evict(d.claim.Target.UID)
+	if !d.acted {
 		h.t.Fatalf("%s is not there", d.claim.Target.Name)
 	}
 	h.evictions = append(h.evictions, eviction{d.claim.At, d.claim.Target.Move && h.routers[len(h.routers)-1].node != "worker-0"})

@@ -56,7 +56,8 @@ func TestStuckPodIsCuredOnlyWhenItsReplacementStarts(t *testing.T) {
 		{"next", "worker-0", corev1.PodPending, false},
 		{"next", "worker-0", corev1.PodRunning, true},
 	} {
-		if p.UID, p.Node, p.Phase = step.uid, step.node, step.phase; podsCured(in, target) != step.want {
+		p.UID, p.Node, p.Phase = step.uid, step.node, step.phase
+		if podsCured(in, target) != step.want {
 			t.Errorf("wrong for %+v", step)
 		}
 	}

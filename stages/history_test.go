@@ -87,7 +87,8 @@ func TestMilestonesAreEarnedAndNeverUndone(t *testing.T) {
 				t.Fatalf("reached %d milestones and earned %d; waiting for %q", m.Progress.Reached, earned, m.Progress.Waiting)
 			}
 		}
-		if histories++; earned == 4 {
+		histories++
+		if earned == 4 {
 			completed++
 		}
 		if relapse {

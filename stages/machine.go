@@ -27,7 +27,8 @@ func (p Progress) Stage() Stage { return All()[min(max(p.Reached, 0), len(Milest
 // stableFor.
 func (p Progress) Advance(s *cluster.Snapshot, verdicts []csr.Verdict, stableFor time.Duration, now time.Time) Progress {
 	for ; p.Stage() != Complete; p.Reached++ {
-		if p.Waiting = missing(p.Stage(), s, verdicts); p.Waiting != "" {
+		p.Waiting = missing(p.Stage(), s, verdicts)
+		if p.Waiting != "" {
 			p.stableSince = time.Time{}
 			return p
 		}

@@ -45,7 +45,8 @@ func (t *throttle) succeeded() {
 }
 
 func (t *throttle) failed(err error, now time.Time) {
-	if t.limit = 1; now.Before(t.notBefore) {
+	t.limit = 1
+	if now.Before(t.notBefore) {
 		return // one pause for all that were under way
 	}
 	asked, _ := apierrors.SuggestsClientDelay(err)
@@ -96,7 +97,8 @@ func lingering(ctx context.Context) (context.Context, func()) {
 
 func (a *approver) finished(v csr.Verdict, sent *sending, session *live.Session, err error) {
 	now := time.Now()
-	if a.lastDone = now; err == nil {
+	a.lastDone = now
+	if err == nil {
 		a.throttle.succeeded()
 		a.unannounced = append(a.unannounced, v)
 		a.tell(Event{
@@ -133,7 +135,8 @@ func (a *approver) finished(v csr.Verdict, sent *sending, session *live.Session,
 func (a *approver) announce(ctx context.Context) {
 	const most = 20
 	done, session := a.unannounced, a.session
-	if a.unannounced = nil; len(done) == 0 {
+	a.unannounced = nil
+	if len(done) == 0 {
 		return
 	}
 	a.jobs.Go(func() {

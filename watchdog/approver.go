@@ -105,7 +105,8 @@ func (a *approver) pass(ctx context.Context, mirror mirror) (busy bool, next tim
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	s, session := mirror.Snapshot(csr.Kinds...)
-	if a.queue = nil; session == nil || a.orders == nil {
+	a.queue = nil
+	if session == nil || a.orders == nil {
 		return false, time.Hour
 	}
 	if a.session == nil || a.session.ClusterID != session.ClusterID {
@@ -182,7 +183,8 @@ func (a *approver) readLeases(ctx context.Context, s *cluster.Snapshot, verdicts
 		}
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		if a.reading = false; a.session.ClusterID == session.ClusterID {
+		a.reading = false
+		if a.session.ClusterID == session.ClusterID {
 			a.leases = leases
 		}
 		a.wake.raise()

@@ -59,7 +59,8 @@ func (t *cureTimer) observe(blind, standing bool, now time.Time) (lasted time.Du
 	if t.seen.IsZero() || t.interrupted && gap > outage {
 		t.since, gap = time.Time{}, 0
 	}
-	if t.seen, t.interrupted = now, false; !standing {
+	t.seen, t.interrupted = now, false
+	if !standing {
 		t.since, t.healthy = time.Time{}, t.healthy+gap
 		return 0
 	}

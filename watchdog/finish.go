@@ -80,7 +80,8 @@ func (l *loop) finish(a *status.Assessment, stop *Stop) Result {
 	e := Event{Type: event.Result, ExitCode: &stop.Code, Message: stop.Reason, Stage: st.progress.Stage(), StageDurations: map[stages.Stage]float64{}}
 	if stop.Code != ExitOK {
 		// The waiting is over, so what would have been normal for a while longer is worth naming.
-		if s.Memory.Reached = st.progress.Reached; s.Blind() {
+		s.Memory.Reached = st.progress.Reached
+		if s.Blind() {
 			s.Source = cluster.Glance
 			a = status.Assess(&s, status.Memory{Progress: st.progress})
 		}

@@ -108,7 +108,8 @@ func (l *loop) call(ctx context.Context, h config.Hook, run *hookRun, about Even
 		defer cancel()
 		err := hooks.Run(ctx, h, c, about)
 		return func() {
-			if run.running, run.next = false, time.Now().Add(time.Second<<min(run.tries-1, hookTries)); h.Milestone == "" {
+			run.running, run.next = false, time.Now().Add(time.Second<<min(run.tries-1, hookTries))
+			if h.Milestone == "" {
 				run.next = time.Now().Add(findingHookGap)
 			}
 			switch {

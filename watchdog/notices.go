@@ -118,7 +118,8 @@ func (l *loop) reportStage(a *status.Assessment) {
 		l.emit(e)
 		st.announced = true
 	}
-	if st.progress = a.Progress; !st.announced && st.progress.Reached > 0 {
+	st.progress = a.Progress
+	if !st.announced && st.progress.Reached > 0 {
 		st.announced = true
 		l.emit(Event{Type: event.Stage, Stage: st.progress.Stage(), Message: fmt.Sprintf("resuming in %s, as the journal has it", st.progress.Stage())})
 	}

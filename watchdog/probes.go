@@ -61,7 +61,8 @@ func (l *loop) probe(ctx context.Context, a *status.Assessment, session *live.Se
 		l.job(func() func() {
 			round := probe.Run(ctx, c, s)
 			return func() {
-				if p.running = false; ctx.Err() == nil {
+				p.running = false
+				if ctx.Err() == nil {
 					p.last, p.outdated = round, false
 				}
 			}
@@ -76,7 +77,8 @@ func (l *loop) probe(ctx context.Context, a *status.Assessment, session *live.Se
 			kubelets := session.Kubelets(ctx, cluster.Names(diagnosis.Unmeasured(metrics)), c.Probes.Timeout)
 			metrics.Nodes = nil
 			return func() {
-				if p.measuring = false; ctx.Err() == nil {
+				p.measuring = false
+				if ctx.Err() == nil {
 					p.metrics, p.kubelets = metrics, kubelets
 				}
 			}

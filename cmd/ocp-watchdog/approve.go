@@ -37,7 +37,8 @@ rule of the policy still applies. Later requests need a running watchdog, or thi
 				return errors.New("name the nodes, or give --existing for every Node that the cluster has")
 			}
 			for i, name := range names {
-				if names[i] = cluster.Canonical(name); len(validation.IsDNS1123Subdomain(names[i])) > 0 || strings.HasPrefix(names[i], "localhost") {
+				names[i] = cluster.Canonical(name)
+				if len(validation.IsDNS1123Subdomain(names[i])) > 0 || strings.HasPrefix(names[i], "localhost") {
 					return fmt.Errorf("%q cannot be a node's name; give exact names, without globs", name)
 				}
 			}
@@ -60,7 +61,8 @@ func approve(ctx context.Context, session *live.Session, c *config.Config, names
 		return failure(errors.New("cannot read the cluster's nodes, CSRs and ledger"))
 	}
 	if len(names) == 0 {
-		if names = cluster.Names(s.Nodes); len(names) == 0 {
+		names = cluster.Names(s.Nodes)
+		if len(names) == 0 {
 			return failure(errors.New("the cluster has no Node yet"))
 		}
 	}
@@ -70,7 +72,8 @@ func approve(ctx context.Context, session *live.Session, c *config.Config, names
 		}
 	}
 	if err := amendLedger(ctx, session, c, "admitted "+text.List(names)+" for an hour", func(l *ledger.Ledger) error {
-		if l.Grant(names, s.Now, s.Now.Add(grantFor)); errors.Is(l.Err, ledger.ErrNewer) {
+		l.Grant(names, s.Now, s.Now.Add(grantFor))
+		if errors.Is(l.Err, ledger.ErrNewer) {
 			return l.Err
 		}
 		return nil

@@ -77,7 +77,8 @@ func readDump(path string, c *config.Config) (*cluster.Snapshot, error) {
 	if s.Settings.StallAfter == 0 {
 		s.Settings = c.Settings()
 	}
-	if s.Settings.Workers = cmp.Or(c.Workers, s.Settings.Workers); len(c.Nodes) > 0 {
+	s.Settings.Workers = cmp.Or(c.Workers, s.Settings.Workers)
+	if len(c.Nodes) > 0 {
 		s.Settings.Nodes = c.Nodes
 	}
 	return s, nil

@@ -41,7 +41,8 @@ func main() {
 	}
 	if e.err != nil {
 		for line := range strings.Lines(text.Clean(e.err.Error())) {
-			if line = strings.TrimSpace(line); line != "" {
+			line = strings.TrimSpace(line)
+			if line != "" {
 				fmt.Fprintln(os.Stderr, "ocp-watchdog:", line)
 			}
 		}

@@ -67,7 +67,8 @@ func pictureAlone(cmd *cobra.Command, c *config.Config) (status.Picture, error) 
 	s.Memory.Reached = tally.Latched()
 	a := status.Assess(s, status.Memory{})
 	picture := a.Draw(time.Now(), false)
-	if picture.Recent = recent; len(recent) > 0 {
+	picture.Recent = recent
+	if len(recent) > 0 {
 		picture.Spans = tally.Spans()
 	}
 	for _, name := range remediations.Budgeted() {

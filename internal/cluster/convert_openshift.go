@@ -73,7 +73,8 @@ func convertInfrastructure(in *configv1.Infrastructure) Object {
 		vips = append(p.Nutanix.APIServerInternalIPs, p.Nutanix.APIServerInternalIP)
 	}
 	for _, vip := range vips {
-		if vip = Canonical(vip); vip != "" && !slices.Contains(out.APIVIPs, vip) {
+		vip = Canonical(vip)
+		if vip != "" && !slices.Contains(out.APIVIPs, vip) {
 			out.APIVIPs = append(out.APIVIPs, vip)
 		}
 	}

@@ -52,7 +52,8 @@ var (
 func newHistory(t *rapid.T) *history {
 	h := &history{scene: newScene(), flawed: map[*cluster.CSR]bool{}, heard: map[string]time.Time{}}
 	workers := rapid.IntRange(0, 4).Draw(t, "workers")
-	if h.limit = 3 + workers; rapid.Bool().Draw(t, "by --workers") {
+	h.limit = 3 + workers
+	if rapid.Bool().Draw(t, "by --workers") {
 		h.Settings.Workers = &workers
 	} else {
 		h.Settings.MaxNodes = h.limit

@@ -66,7 +66,8 @@ func (e *exam) deadWebhooks(f *Finding, failures string) (dead bool) {
 				if !blamed && (h.Selective && failures == "" || !e.unserved(h) || failures == "" && !e.lasted(config.Created, short)) {
 					continue
 				}
-				if dead = true; e.unserved(h) {
+				dead = true
+				if e.unserved(h) {
 					f.see("webhook %s must pass every new pod, and its Service %s/%s has no endpoints", h.Name, h.Namespace, h.Service)
 				}
 				f.about(kind, config.Name)
@@ -93,7 +94,8 @@ func podCreationBlocked(e *exam) *Finding {
 	var failures []string
 	for _, r := range refusals[:min(len(refusals), 100)] {
 		f.about("workload", r.namespace+"/"+r.object)
-		if matters = e.failIn(f, r.namespace) || matters; len(f.Evidence) < 3 {
+		matters = e.failIn(f, r.namespace) || matters
+		if len(f.Evidence) < 3 {
 			f.see("%s/%s: %s", r.namespace, r.object, r.message)
 		}
 		failures = append(failures, r.message)

@@ -56,7 +56,8 @@ func clockSkew(e *exam) *Finding {
 		return nil
 	}
 	f.quote(early)
-	if f.explains = []ID{CredentialsRejected, APIUnreachable}; len(early) > 0 {
+	f.explains = []ID{CredentialsRejected, APIUnreachable}
+	if len(early) > 0 {
 		f.explains = append(f.explains, RouteCertificate, RoutesUnreachable, AggregatedAPIDown)
 	}
 	if len(pulling) > 0 {
@@ -91,7 +92,8 @@ func ignitionExpired(e *exam) *Finding {
 func apiDNSMissing(e *exam) *Finding {
 	record, wait := e.Probes.Record(cluster.RoleAPI), moment
 	if e.installerMakesDNS() {
-		if wait = long; e.Source == cluster.Preflight {
+		wait = long
+		if e.Source == cluster.Preflight {
 			return nil
 		}
 	}

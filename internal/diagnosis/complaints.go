@@ -73,7 +73,8 @@ func (f *Finding) quote(complaints []complaint) {
 	var quoted []string
 	for _, c := range complaints {
 		if !slices.Contains(quoted, c.operator) {
-			if quoted = append(quoted, c.operator); len(quoted) <= 3 {
+			quoted = append(quoted, c.operator)
+			if len(quoted) <= 3 {
 				f.see("%s: %s", c.operator, cmp.Or(c.line, string(c.condition.Type)+"="+string(c.condition.Status)))
 			}
 			f.harms = append(f.harms, c.operator)

@@ -152,7 +152,8 @@ func renderedConfigMissing(e *exam) *Finding {
 	}
 	// A pool has no configuration until its nodes accept one, which is all that older operators say.
 	f.Proven = len(f.Evidence) > 0
-	if f.quote(e.hearsay(cluster.KindPool, "status for pool master is empty")); len(f.Evidence) == 0 {
+	f.quote(e.hearsay(cluster.KindPool, "status for pool master is empty"))
+	if len(f.Evidence) == 0 {
 		return nil
 	}
 	f.harms, f.weak = []string{"machine-config"}, !f.Proven

@@ -37,7 +37,8 @@ func badHostname(e *exam) *Finding {
 			f.see("a Node is named %s; every machine with that name collapses into it", n.Name)
 		}
 		f.quote(cluster.Where(e.hearsay(cluster.KindNode, "localhost", "fedora"), func(c complaint) bool { return unnamedMaster.MatchString(c.line) }))
-		if matters = len(f.Evidence) > 0; matters {
+		matters = len(f.Evidence) > 0
+		if matters {
 			f.harms, f.explains = cluster.Names(e.unsettled), append(f.explains, NodeNotReady, StaticPodStuck, CSRPending)
 		}
 		for _, v := range e.verdicts {
@@ -168,7 +169,8 @@ func csrHeld(e *exam) *Finding {
 	f.Proven = true
 	var reasons []csr.Reason
 	for _, v := range slices.Concat(missed, held) {
-		if f.about("csr", v.CSR.Name); !slices.Contains(reasons, v.Reason) {
+		f.about("csr", v.CSR.Name)
+		if !slices.Contains(reasons, v.Reason) {
 			reasons = append(reasons, v.Reason)
 			f.see("%s (%s): %s", v.CSR.Name, cmp.Or(v.Node, "no valid name"), v.Detail)
 			f.Advice = append(f.Advice, "if you know the machine: "+v.Override())

@@ -77,7 +77,8 @@ func (e *exam) lostMasters() (names []string, said []complaint) {
 		for _, match := range lostMaster.FindAllStringSubmatch(c.line, -1) {
 			for name := range strings.SplitSeq(match[1], ",") {
 				if e.Node(name) == nil && e.States[cluster.KindNode] != cluster.Fresh {
-					if said = append(said, c); !slices.Contains(names, name) {
+					said = append(said, c)
+					if !slices.Contains(names, name) {
 						names = append(names, name)
 					}
 				}

@@ -95,7 +95,8 @@ func imagePull(e *exam) *Finding {
 		}
 	}
 	said := e.persisting(e.complaints(pullErrors), short)
-	if f.quote(said); len(f.Evidence) == 0 {
+	f.quote(said)
+	if len(f.Evidence) == 0 {
 		return nil
 	}
 	// Only the network's own pods are counted on a node that is not Ready.

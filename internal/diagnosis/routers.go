@@ -31,7 +31,8 @@ func (e *exam) surveyRouters() routerSurvey {
 			r.nodes = append(r.nodes, n)
 		}
 	}
-	if r.stranded = len(r.ready) > 0 && len(cluster.Where(r.ready, e.OnControlPlane)) == len(r.ready); r.stranded {
+	r.stranded = len(r.ready) > 0 && len(cluster.Where(r.ready, e.OnControlPlane)) == len(r.ready)
+	if r.stranded {
 		r.free = e.FreeWorkers(r.ready[0])
 	}
 	r.cutOff = len(r.answering) > 0 && len(r.broken) == 0 && len(e.Probes.Apps) > 0 && !slices.ContainsFunc(e.Probes.Apps, func(p cluster.Probe) bool {
@@ -118,7 +119,8 @@ func routerLBMismatch(e *exam) *Finding {
 	}
 	f.Summary = "the load balancer does not reach the routers"
 	lines, lacksAll := e.missingBackends(r.nodes)
-	if f.Proven = lacksAll; lacksAll {
+	f.Proven = lacksAll
+	if lacksAll {
 		f.see("HAProxy has no HTTPS backend on %s", nodesOf(r.ready))
 	}
 	if r.stranded {

@@ -130,7 +130,8 @@ func proxyBlocksRoutes(e *exam) *Finding {
 	f := blocker("the cluster reaches its own routes through a proxy that refuses them")
 	f.Proven = len(said) > 0
 	f.about("proxy", "cluster")
-	if f.quote(said); inferred {
+	f.quote(said)
+	if inferred {
 		f.see("the routes answer this host directly, and noProxy does not cover %s", apps)
 	}
 	f.do("add %s to spec.noProxy: oc edit proxy cluster", "."+cmp.Or(apps, "apps.CLUSTER.DOMAIN"))

@@ -59,7 +59,8 @@ func claimUnbound(e *exam) *Finding {
 		f.see("%s: %s", pods[0].Key(), pods[0].Unschedulable)
 	}
 	said := e.persisting(e.complaints(unbound), short)
-	if f.quote(said); len(f.Evidence) == 0 {
+	f.quote(said)
+	if len(f.Evidence) == 0 {
 		return nil
 	}
 	f.Summary, f.Proven = "a volume claim cannot be bound", true
@@ -104,7 +105,8 @@ func volumeZoneConflict(e *exam) *Finding {
 				continue
 			}
 			if v := cluster.Find(e.Volumes, "", claim.Volume); v != nil {
-				if known++; (len(v.Zones) > 0 || said) && !e.attachable(v) {
+				known++
+				if (len(v.Zones) > 0 || said) && !e.attachable(v) {
 					conflict, f.Proven, zones = true, true, append(zones, v.Zones...)
 					f.about("pv", v.Name)
 					f.see("%s uses volume %s, which is in %s", p.Key(), v.Name, cmp.Or(text.Join(v.Zones), "a place of its own"))
@@ -114,14 +116,16 @@ func volumeZoneConflict(e *exam) *Finding {
 		// The scheduler lists every node that is elsewhere, even when one in the zone is merely full.
 		return conflict || said && (known == 0 || known < len(p.Claims))
 	}))
-	if f.quote(e.hearsay(cluster.KindPod, wrongZone...)); len(pods)+len(f.Evidence) == 0 {
+	f.quote(e.hearsay(cluster.KindPod, wrongZone...))
+	if len(pods)+len(f.Evidence) == 0 {
 		return nil
 	}
 	var served []string
 	for _, n := range cluster.Where(e.Nodes, (*cluster.Node).Ready) {
 		served = append(served, zonesOf(n)...)
 	}
-	if slices.Sort(served); len(served) > 0 {
+	slices.Sort(served)
+	if len(served) > 0 {
 		f.see("the Ready nodes are in %s", text.List(slices.Compact(served)))
 	}
 	if len(pods) > 0 {

@@ -29,7 +29,8 @@ func lastProgress(s *cluster.Snapshot) time.Time {
 		}
 	}
 	for _, n := range s.Nodes {
-		if note(n.Created); n.Ready() {
+		note(n.Created)
+		if n.Ready() {
 			note(n.Conditions.Get(cluster.Ready).Since)
 		}
 	}

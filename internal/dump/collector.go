@@ -185,7 +185,8 @@ func (c *collector) finish() (snap *cluster.Snapshot, skipped []string, err erro
 		}
 		cluster.Prepare(kind, objects)(snap)
 		// One object by itself was asked for by name, and says nothing of its siblings.
-		if snap.States[kind] = cluster.Fresh; len(objects) == 1 && len(c.objects) == 1 && !c.whole[kind] {
+		snap.States[kind] = cluster.Fresh
+		if len(objects) == 1 && len(c.objects) == 1 && !c.whole[kind] {
 			snap.States[kind] = cluster.Partial
 		}
 	}

@@ -171,7 +171,8 @@ func (r *reader) count(name string) error {
 	if r.objects.refused.Load() {
 		return r.objects.workers.Wait()
 	}
-	if r.files++; r.files > r.limits.Files {
+	r.files++
+	if r.files > r.limits.Files {
 		return fmt.Errorf("%w: it has more than %d files", ErrTooLarge, r.limits.Files)
 	}
 	if strings.Count(name, "/") > r.limits.Depth {
@@ -253,7 +254,8 @@ func (r *reader) file(name string, in io.Reader) error {
 
 func (r *reader) load(name string, in io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(in, r.limits.File+1))
-	switch r.parsed += int64(len(data)); {
+	r.parsed += int64(len(data))
+	switch {
 	case int64(len(data)) > r.limits.File:
 		return nil, r.fileTooLarge(name)
 	case r.parsed > r.limits.Parsed:

@@ -62,7 +62,8 @@ func (r *Reader) Read() (cluster.Install, error) {
 		var st state
 		if st, r.err = load[installConfig](r.Dir); r.err == nil {
 			before := r.last.Expires
-			if r.last = facts(&st); !r.last.Expires.Equal(before) {
+			r.last = facts(&st)
+			if !r.last.Expires.Equal(before) {
 				r.logStamp, r.bootstrapped = "", false // another install
 			}
 		}

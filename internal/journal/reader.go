@@ -31,7 +31,8 @@ func Read(path string, visit func(event.Event)) (skipped int, err error) {
 	}
 	for _, file := range files {
 		n, err := readFile(file, visit)
-		if skipped += n; err != nil {
+		skipped += n
+		if err != nil {
 			return skipped, err
 		}
 	}

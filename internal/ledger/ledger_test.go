@@ -72,11 +72,13 @@ func TestDamage(t *testing.T) {
 				t.Fatalf("want it corrupt, with its pause and grant; got %+v", l)
 			}
 			l.Paused = false
-			if l = parse(l.Data()); !errors.Is(l.Err, ErrCorrupt) || l.Paused {
+			l = parse(l.Data())
+			if !errors.Is(l.Err, ErrCorrupt) || l.Paused {
 				t.Fatalf("resume must work, and must not refill the budget; got %+v", l)
 			}
 			l.Reset("restart-router")
-			if l = parse(l.Data()); l.Err != nil || len(l.Attempts) > 0 || len(l.Granted(noon)) != 1 {
+			l = parse(l.Data())
+			if l.Err != nil || len(l.Attempts) > 0 || len(l.Granted(noon)) != 1 {
 				t.Errorf("after a reset: %+v", l)
 			}
 		})

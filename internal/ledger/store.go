@@ -40,7 +40,8 @@ func Update(ctx context.Context, client coreclient.ConfigMapsGetter, change func
 		if err := change(&l); err != nil {
 			return err
 		}
-		if cm.Data = l.Data(); maps.Equal(before, cm.Data) {
+		cm.Data = l.Data()
+		if maps.Equal(before, cm.Data) {
 			return nil
 		}
 		if exists {

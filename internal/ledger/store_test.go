@@ -64,7 +64,8 @@ func TestUpdateDecidesAgainAfterARace(t *testing.T) {
 		s, calls := &shelf{stored: stored}, 0
 		err := Update(t.Context(), s, func(l *Ledger) error {
 			l.Grants["worker-0"] = noon
-			if calls++; calls == 1 {
+			calls++
+			if calls == 1 {
 				return Update(t.Context(), s, pause)
 			}
 			return nil

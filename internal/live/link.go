@@ -51,7 +51,8 @@ func (m *Mirror) connect(ctx context.Context) (*Session, string) {
 				}
 			}()
 		case a := <-results:
-			if running--; a.session != nil {
+			running--
+			if a.session != nil {
 				return a.session, a.stamp
 			}
 			m.setAPI(a.api)
@@ -137,7 +138,8 @@ func (l *link) run(ctx context.Context) {
 		api := l.session.failure(err)
 		l.mirror.setAPI(api)
 		// A busy server (429, 500) gets a few more chances: a new session would list everything again.
-		if failures++; api.Outcome != cluster.Wrong || errors.Is(err, errOtherCluster) || failures > 5 {
+		failures++
+		if api.Outcome != cluster.Wrong || errors.Is(err, errOtherCluster) || failures > 5 {
 			return
 		}
 		sleep(ctx, 500*time.Millisecond, nil)

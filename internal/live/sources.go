@@ -99,7 +99,8 @@ func (src source) each(ctx context.Context, visit func(runtime.Object)) (string,
 		if err := meta.EachListItemWithAlloc(page, func(o runtime.Object) error { visit(o); return nil }); err != nil {
 			return "", err
 		}
-		if options.Continue = list.GetContinue(); options.Continue == "" {
+		options.Continue = list.GetContinue()
+		if options.Continue == "" {
 			return list.GetResourceVersion(), nil
 		}
 	}

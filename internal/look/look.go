@@ -55,7 +55,8 @@ func Preflight(ctx context.Context, c *config.Config) (*cluster.Snapshot, error)
 	if err := addInstall(s, c); err != nil {
 		return nil, err
 	}
-	if s.API.URL, _ = live.TargetOf(c).Server(); s.Domain() == "" {
+	s.API.URL, _ = live.TargetOf(c).Server()
+	if s.Domain() == "" {
 		return nil, errors.New("nothing in " + c.Dir + " names the cluster; preflight needs install-config.yaml, the installer's state file or auth/kubeconfig")
 	}
 	s.Probes = probe.Run(ctx, c, s)

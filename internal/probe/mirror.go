@@ -58,7 +58,8 @@ func (r *round) logIn(ctx context.Context, m installdir.Mirror) cluster.Probe {
 	if err == nil && status == http.StatusUnauthorized {
 		bearer := strings.HasPrefix(strings.ToLower(challenge), "bearer")
 		if bearer {
-			if login = tokenURL(challenge, m.Host); login == "" {
+			login = tokenURL(challenge, m.Host)
+			if login == "" {
 				return cluster.Probe{Target: m.Host, Outcome: cluster.OK, Detail: "the login was not tried: its token service is on another host"}
 			}
 		}

@@ -38,7 +38,8 @@ func (r *round) routes() (apps []cluster.Probe, routers []cluster.RouterProbe) {
 	apps = queue(func(rt route) string { return rt.host }, r.Ports.HTTPS, "")
 	port, preamble := r.Ports.HTTPS, ""
 	if c := s.IngressController; c != nil {
-		if port = cmp.Or(c.HTTPSPort, port); c.ProxyProtocol {
+		port = cmp.Or(c.HTTPSPort, port)
+		if c.ProxyProtocol {
 			preamble = "PROXY UNKNOWN\r\n"
 		}
 	}

@@ -59,7 +59,8 @@ func (r *Report) HTML() string {
 		}
 		p.put(`<article class="is-%s"><h3>%s</h3><dl>`, f.Severity, f.Message)
 		p.entries("From", r.Clock(f.Time)+", "+f.Lasted())
-		if p.entries("Evidence", f.Evidence...); len(f.Blocks) > 0 {
+		p.entries("Evidence", f.Evidence...)
+		if len(f.Blocks) > 0 {
 			p.entries("Blocks", text.Join(f.Blocks))
 		}
 		p.entries("Advice", f.Advice...)

@@ -99,7 +99,8 @@ func (r *Report) summarise(tally *event.Tally) {
 
 // Clock writes a time of day, with the date when the report spans more than one.
 func (r *Report) Clock(t time.Time) string {
-	if t = t.In(r.Start.Location()); r.End.Sub(r.Start) >= 24*time.Hour {
+	t = t.In(r.Start.Location())
+	if r.End.Sub(r.Start) >= 24*time.Hour {
 		return t.Format("Jan 02 15:04:05")
 	}
 	return t.Format("15:04:05")

@@ -140,7 +140,8 @@ func (a *Assessment) nodes() (rows []Node, pending int) {
 			continue
 		}
 		state := " CSR pending"
-		if pending++; v.Action == csr.Hold {
+		pending++
+		if v.Action == csr.Hold {
 			state = " CSR held"
 		}
 		if _, seen := requests[v.Node]; !seen && v.Node != "" && s.Node(v.Node) == nil && len(joining) < mostListed {

@@ -107,7 +107,8 @@ var scenes = map[string]scene{
 	"500-nodes": {sample: "installed", change: func(s *cluster.Snapshot) {
 		for i := range 495 {
 			node := *s.Nodes[4]
-			if node.Name = fmt.Sprintf("worker%03d.lab.example.test", i+2); i == 400 {
+			node.Name = fmt.Sprintf("worker%03d.lab.example.test", i+2)
+			if i == 400 {
 				node.Conditions = cluster.Conditions{{Type: cluster.Ready, Status: "Unknown", Since: s.Now}}
 			}
 			s.Nodes = append(s.Nodes, &node)

@@ -43,7 +43,8 @@ func stageLines(p *status.Picture, width int) []line {
 		case i == current:
 			l = say(cyan, "  NOW   ")
 		}
-		if l = l.add(plain, title); i < len(p.Spans) && i <= current && (p.Running || !p.Spans[i].End.IsZero()) {
+		l = l.add(plain, title)
+		if i < len(p.Spans) && i <= current && (p.Running || !p.Spans[i].End.IsZero()) {
 			l = l.add(dim, " "+text.Duration(p.Spans[i].Length(p.Time)))
 		}
 		return l

@@ -44,7 +44,8 @@ func (b *bench) approvalOf(n int) time.Duration {
 	left := n
 	for r := range seen {
 		if rehearsal.IsApproved(r) {
-			if left--; left == 0 {
+			left--
+			if left == 0 {
 				break
 			}
 		}
@@ -66,7 +67,8 @@ func changes(ctx context.Context, kube kubernetes.Interface, since string) iter.
 				if !ok {
 					log.Panic(e.Object)
 				}
-				if since = r.ResourceVersion; e.Type != watch.Deleted && !yield(r) {
+				since = r.ResourceVersion
+				if e.Type != watch.Deleted && !yield(r) {
 					w.Stop()
 					return
 				}

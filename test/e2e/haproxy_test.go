@@ -127,7 +127,8 @@ func TestBootstrapStaysUnlessItIsSafeToRemove(t *testing.T) {
 		w := l.daemon(args...)
 		w.await(`"remedy":"remove-bootstrap"`, says)
 		settle()
-		if w.stop(); len(lb.parked()) > 0 {
+		w.stop()
+		if len(lb.parked()) > 0 {
 			t.Fatalf("it acted although: %s", says)
 		}
 	}

@@ -148,7 +148,8 @@ func command(t *testing.T, args ...string) *exec.Cmd {
 func start(t *testing.T, cmd *exec.Cmd) *process {
 	t.Helper()
 	p := &process{t: t, cmd: cmd, done: make(chan struct{})}
-	if cmd.Stderr = &p.stderr; cmd.Stdout == nil {
+	cmd.Stderr = &p.stderr
+	if cmd.Stdout == nil {
 		cmd.Stdout = &p.stdout
 	}
 	check(t, cmd.Start())

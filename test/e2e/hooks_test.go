@@ -53,11 +53,13 @@ hooks:
 	env, _ := os.ReadFile(filepath.Join(scratch, "env"))
 	slack := decode[struct{ Text string }](t, posted.String()).Text
 	for _, got := range []string{string(env), decode[event.Event](t, string(stdin)).Evidence[0], decode[event.Event](t, posted.String()).Evidence[0]} {
-		if contains(t, got, words); strings.ContainsAny(got, "\x1b\x07\n") {
+		contains(t, got, words)
+		if strings.ContainsAny(got, "\x1b\x07\n") {
 			t.Errorf("control characters in %q", got)
 		}
 	}
-	if contains(t, slack, "&lt;!channel&gt;"); strings.Contains(slack, "<") {
+	contains(t, slack, "&lt;!channel&gt;")
+	if strings.Contains(slack, "<") {
 		t.Errorf("Slack would take this for markup: %q", slack)
 	}
 	if _, err := os.Stat(filepath.Join(scratch, "run")); err == nil || strings.Contains(w.stdout.String(), "T0PSECRET") {

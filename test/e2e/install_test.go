@@ -22,7 +22,8 @@ func TestFoundingCase(t *testing.T) {
 	for version, variable := range map[string]string{"1.34": "KUBEBUILDER_ASSETS", "1.25": "OLD_KUBEBUILDER_ASSETS"} {
 		t.Run(version, func(t *testing.T) {
 			s := rehearsal.Founding()
-			if s.Assets, s.WorkersAfter = os.Getenv(variable), rehearsal.Never; s.Assets == "" {
+			s.Assets, s.WorkersAfter = os.Getenv(variable), rehearsal.Never
+			if s.Assets == "" {
 				t.Fatalf("%s is not set; `make test` sets it", variable)
 			}
 			l := newLab(t, s)

@@ -177,7 +177,8 @@ func TestGuardsAgainstTheRealAPI(t *testing.T) {
 
 	l.run(0, "reset", "restart-router")
 	l.daemon("--until", "install-complete").exits(0)
-	if l.evictions(1); attempts() != 1 {
+	l.evictions(1)
+	if attempts() != 1 {
 		t.Error("the cure is not in the ledger")
 	}
 }

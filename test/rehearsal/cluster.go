@@ -202,7 +202,8 @@ func (c *Cluster) every(step func(context.Context) error) {
 func (c *Cluster) until(ctx context.Context, step func() error) bool {
 	for {
 		err := step()
-		if c.note(err); err == nil {
+		c.note(err)
+		if err == nil {
 			return true
 		}
 		if !pause(ctx, c.Pace) {

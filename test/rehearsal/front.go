@@ -126,7 +126,8 @@ func (f *Front) Close() {
 	f.mu.Lock()
 	server := f.server
 	f.mu.Unlock()
-	if f.Cut(); server != nil {
+	f.Cut()
+	if server != nil {
 		_ = server.Close()
 	}
 }

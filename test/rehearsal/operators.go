@@ -64,7 +64,8 @@ func (o *operators) step(ctx context.Context) error {
 		}
 		var r Report
 		var err error
-		if o.steps[op.name]++; o.steps[op.name] == 1 {
+		o.steps[op.name]++
+		if o.steps[op.name] == 1 {
 			r = Report{Unavailable: true, Progressing: true, Reason: "Deploying", Message: "waiting for its pods"}
 		} else if op.look != nil {
 			r, err = op.look(o, ctx)
@@ -133,7 +134,8 @@ func (o *operators) check(ctx context.Context, host, path string) error {
 			err = errors.New(response.Status)
 		}
 	}
-	if o.failures[host]++; err == nil {
+	o.failures[host]++
+	if err == nil {
 		o.failures[host] = 0
 		return nil
 	}

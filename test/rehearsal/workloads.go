@@ -109,7 +109,8 @@ func (w *workloads) reconcile(ctx context.Context, d *appsv1.Deployment) error {
 			errs = append(errs, w.run(ctx, &pods.Items[i]))
 		}
 	}
-	if status.UpdatedReplicas = status.Replicas; status.Replicas < *d.Spec.Replicas {
+	status.UpdatedReplicas = status.Replicas
+	if status.Replicas < *d.Spec.Replicas {
 		if err := w.addPod(ctx, d); err != nil {
 			status.Conditions = []appsv1.DeploymentCondition{{Type: appsv1.DeploymentReplicaFailure, Status: corev1.ConditionTrue, Reason: "FailedCreate", Message: err.Error(), LastTransitionTime: d.CreationTimestamp}}
 		}
@@ -168,7 +169,8 @@ func (w *workloads) run(ctx context.Context, pod *corev1.Pod) error {
 	pods, machine := w.Kube.CoreV1().Pods(pod.Namespace), w.Machine(pod.Spec.NodeName)
 	switch {
 	case pod.DeletionTimestamp != nil:
-		if w.stopping[pod.UID] = cmp.Or(w.stopping[pod.UID], time.Now()); time.Since(w.stopping[pod.UID]) < 4*w.Pace {
+		w.stopping[pod.UID] = cmp.Or(w.stopping[pod.UID], time.Now())
+		if time.Since(w.stopping[pod.UID]) < 4*w.Pace {
 			return nil
 		}
 		w.mu.Lock()
