@@ -1,12 +1,13 @@
 package remediations_test
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/test/histories"
 
 	"pgregory.net/rapid"
 
@@ -16,13 +17,6 @@ import (
 	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
 	"github.com/ocp-watchdog/ocp-watchdog/remediations"
 )
-
-// These are defaults: the command line is parsed later.
-func init() {
-	_ = flag.Set("rapid.checks", "10000")
-	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.nofailfile", "true")
-}
 
 const remedy = string(remediations.RestartRouter)
 
@@ -196,22 +190,10 @@ func (h *history) act(d *dog) {
 	h.evictions = append(h.evictions, eviction{d.claim.At, d.claim.Target.Move && h.routers[len(h.routers)-1].node != "worker-0"})
 }
 
-// explore fails if any of the wanted things came up too rarely for the invariants to mean much.
 func explore(t *testing.T, play func(*rapid.T, reports) *history, wanted ...string) {
 	t.Helper()
-	histories, seen, known := 0, map[string]int{}, reports{}
-	rapid.Check(t, func(t *rapid.T) {
-		for what := range play(t, known).met {
-			seen[what]++
-		}
-		histories++
-	})
-	t.Logf("of %d histories: %v", histories, seen)
-	for _, what := range wanted {
-		if seen[what] < histories/200 {
-			t.Errorf("%q came up in only %d of %d histories", what, seen[what], histories)
-		}
-	}
+	known := reports{}
+	histories.Explore(t, func(t *rapid.T) map[string]bool { return play(t, known).met }, 200, wanted...)
 }
 
 // The invariants are checked at each write, in look and act.

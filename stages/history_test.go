@@ -1,9 +1,10 @@
 package stages_test
 
 import (
-	"flag"
 	"testing"
 	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/test/histories"
 
 	"pgregory.net/rapid"
 
@@ -11,13 +12,6 @@ import (
 	"github.com/ocp-watchdog/ocp-watchdog/internal/status"
 	"github.com/ocp-watchdog/ocp-watchdog/stages"
 )
-
-// These are defaults: the command line is parsed later.
-func init() {
-	_ = flag.Set("rapid.checks", "10000")
-	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.nofailfile", "true")
-}
 
 // setbacks[i] are the ways in which a cluster can fall short of milestone i.
 var setbacks = [][]func(s *cluster.Snapshot){
@@ -55,9 +49,8 @@ func sights() *rapid.Generator[sight] {
 
 func TestMilestonesAreEarnedAndNeverUndone(t *testing.T) {
 	const stableFor = 30 * time.Second
-	var histories, completed, relapsed int
 	sights, seconds := sights(), rapid.IntRange(1, 60)
-	rapid.Check(t, func(t *rapid.T) {
+	histories.Explore(t, func(t *rapid.T) map[string]bool {
 		m := status.Memory{StableFor: stableFor, Steady: noon}
 		var goodSince time.Time
 		earned, relapse := 0, false
@@ -87,15 +80,6 @@ func TestMilestonesAreEarnedAndNeverUndone(t *testing.T) {
 				t.Fatalf("reached %d milestones and earned %d; waiting for %q", m.Progress.Reached, earned, m.Progress.Waiting)
 			}
 		}
-		histories++
-		if earned == 4 {
-			completed++
-		}
-		if relapse {
-			relapsed++
-		}
-	})
-	if completed < histories/20 || relapsed < histories/20 {
-		t.Errorf("of %d histories only %d completed and %d relapsed", histories, completed, relapsed)
-	}
+		return map[string]bool{"completed": earned == 4, "relapsed": relapse}
+	}, 20, "completed", "relapsed")
 }

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/cenkalti/backoff/v4"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
@@ -17,41 +16,6 @@ import (
 	"github.com/ocp-watchdog/ocp-watchdog/internal/neterr"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 )
-
-// A throttle bounds the approvals under way. A failure drops it to one at a time, after a pause;
-// each success then allows one more.
-type throttle struct {
-	running, limit int
-	notBefore      time.Time
-	pauses         *backoff.ExponentialBackOff
-	// complained is when a failure was last reported.
-	complained time.Time
-}
-
-func newThrottle() throttle {
-	return throttle{limit: mostInFlight, pauses: backoff.NewExponentialBackOff(
-		backoff.WithInitialInterval(200*time.Millisecond), backoff.WithMultiplier(2), backoff.WithRandomizationFactor(0.2),
-		backoff.WithMaxInterval(1500*time.Millisecond), backoff.WithMaxElapsedTime(0))}
-}
-
-func (t *throttle) reset() {
-	t.limit, t.notBefore = mostInFlight, time.Time{}
-	t.pauses.Reset()
-}
-
-func (t *throttle) succeeded() {
-	t.limit = min(t.limit+1, mostInFlight)
-	t.pauses.Reset()
-}
-
-func (t *throttle) failed(err error, now time.Time) {
-	t.limit = 1
-	if now.Before(t.notBefore) {
-		return // one pause for all that were under way
-	}
-	asked, _ := apierrors.SuggestsClientDelay(err)
-	t.notBefore = now.Add(max(t.pauses.NextBackOff(), min(time.Duration(asked)*time.Second, 30*time.Second)))
-}
 
 var errNodeSpoke = errors.New("the node's Lease has changed")
 
@@ -109,7 +73,7 @@ func (a *approver) finished(v csr.Verdict, sent *sending, session *live.Session,
 	}
 	// It stays counted until its retry, as it may have gone through. The wait lets others go first.
 	sent.retry = now.Add(2 * time.Second)
-	a.wake.raise()
+	a.wake.Raise()
 	status, answered := errors.AsType[*apierrors.StatusError](err)
 	switch {
 	case errors.Is(err, errNodeSpoke):

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
+
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
@@ -28,7 +30,7 @@ type orders struct {
 
 // The approver has its own goroutines and limits, so that no probe, hook or diagnosis delays a node.
 type approver struct {
-	wake signal
+	wake wait.Signal
 	tell func(e Event, clusterID string)
 	jobs sync.WaitGroup
 
@@ -57,7 +59,7 @@ type sending struct {
 }
 
 func newApprover(tell func(Event, string)) *approver {
-	return &approver{wake: newSignal(), tell: tell, sent: map[string]*sending{}, failed: map[string]time.Time{}, throttle: newThrottle()}
+	return &approver{wake: wait.NewSignal(), tell: tell, sent: map[string]*sending{}, failed: map[string]time.Time{}, throttle: newThrottle()}
 }
 
 func (a *approver) instruct(o orders) {
@@ -65,7 +67,7 @@ func (a *approver) instruct(o orders) {
 	defer a.mu.Unlock()
 	if a.orders == nil || !reflect.DeepEqual(*a.orders, o) {
 		a.orders, a.queue = &o, nil
-		a.wake.raise()
+		a.wake.Raise()
 	}
 }
 
@@ -179,7 +181,7 @@ func (a *approver) readLeases(ctx context.Context, s *cluster.Snapshot, verdicts
 	a.jobs.Go(func() {
 		leases := session.Leases(ctx, wanted)
 		if len(leases) < len(wanted) {
-			sleep(ctx, 2*time.Second)
+			wait.Sleep(ctx, 2*time.Second, nil)
 		}
 		a.mu.Lock()
 		defer a.mu.Unlock()
@@ -187,13 +189,6 @@ func (a *approver) readLeases(ctx context.Context, s *cluster.Snapshot, verdicts
 		if a.session.ClusterID == session.ClusterID {
 			a.leases = leases
 		}
-		a.wake.raise()
+		a.wake.Raise()
 	})
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
+
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
@@ -37,7 +39,7 @@ type loop struct {
 	beatAt   time.Time
 
 	jobs   sync.WaitGroup
-	wake   signal
+	wake   wait.Signal
 	inbox  inbox
 	latest atomic.Pointer[turn]
 }
@@ -57,14 +59,14 @@ type turn struct {
 }
 
 func newLoop(o Options) *loop {
-	l := &loop{Options: o, config: new(o.Config), began: time.Now(), wake: newSignal(), metrics: server.NewCounters(), notices: notices{}}
+	l := &loop{Options: o, config: new(o.Config), began: time.Now(), wake: wait.NewSignal(), metrics: server.NewCounters(), notices: notices{}}
 	l.install.Dir = o.Dir
 	l.approver = newApprover(func(e Event, clusterID string) { l.post(func() { l.emitFor(clusterID, e) }) })
 	l.mirror = live.NewMirror(live.TargetOf(l.config), &live.Clock{Wall: o.wall}, func(kind cluster.Kind) {
 		if kind == "" || slices.Contains(csr.Kinds, kind) {
-			l.approver.wake.raise()
+			l.approver.wake.Raise()
 		}
-		l.wake.raise()
+		l.wake.Raise()
 	})
 	l.latest.Store(&turn{next: make(chan struct{})})
 	return l
@@ -167,7 +169,7 @@ func (l *loop) draw(a *status.Assessment, plans []remediations.Plan) Status {
 func (l *loop) picture(fresh bool) (Status, time.Duration) {
 	if fresh {
 		next := l.latest.Load().next
-		l.wake.raise()
+		l.wake.Raise()
 		select {
 		case <-next:
 		case <-time.After(2 * time.Second):
@@ -192,7 +194,7 @@ func (l *loop) job(work func() (then func())) {
 
 func (l *loop) post(f func()) {
 	l.inbox.put(f)
-	l.wake.raise()
+	l.wake.Raise()
 }
 
 func (l *loop) reload(load func() (Config, error)) {

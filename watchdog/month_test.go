@@ -27,7 +27,10 @@ func (*restless) ClusterID() string   { return "restless" }
 func (r *restless) Snapshot(...cluster.Kind) (*cluster.Snapshot, *live.Session) {
 	now := time.Now()
 	is := func(kind cluster.ConditionType, value bool) cluster.Condition {
-		status := map[bool]cluster.Truth{true: cluster.True, false: cluster.False}[value]
+		status := cluster.False
+		if value {
+			status = cluster.True
+		}
 		return cluster.Condition{Type: kind, Status: status, Since: now.Add(-time.Hour), Message: fmt.Sprintf("%0300d", r.step)}
 	}
 	s := &cluster.Snapshot{

@@ -6,20 +6,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
+
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
 )
-
-// A signal wakes a goroutine, and never blocks the one who raises it.
-type signal chan struct{}
-
-func newSignal() signal { return make(signal, 1) }
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
 
 // An inbox carries work to the loop's goroutine.
 type inbox struct {
@@ -50,12 +40,12 @@ type outlet struct {
 	events   chan *Event
 	statuses chan Status
 	lost     atomic.Int64
-	moved    signal
+	moved    wait.Signal
 	done     sync.WaitGroup
 }
 
 func newOutlet(onEvent func(Event), onStatus func(Status)) *outlet {
-	o := &outlet{events: make(chan *Event, outletSize), statuses: make(chan Status, 1), moved: newSignal()}
+	o := &outlet{events: make(chan *Event, outletSize), statuses: make(chan Status, 1), moved: wait.NewSignal()}
 	o.done.Go(func() {
 		for e := range o.events {
 			if onEvent == nil {
@@ -68,7 +58,7 @@ func newOutlet(onEvent func(Event), onStatus func(Status)) *outlet {
 				})
 			}
 			onEvent(*e)
-			o.moved.raise()
+			o.moved.Raise()
 		}
 	})
 	o.done.Go(func() {

@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime/debug"
-	"strings"
 	"syscall"
 	"time"
 
@@ -21,9 +18,6 @@ import (
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 	"github.com/ocp-watchdog/ocp-watchdog/watchdog"
 )
-
-// The installer sees the milestone at about the same time, and still has its last lines to print.
-const lastWords = 5 * time.Second
 
 func runCommand() *cobra.Command {
 	return &cobra.Command{
@@ -106,7 +100,11 @@ func run(cmd *cobra.Command, argv []string) error {
 	}})
 	service.Stopping(result.Event.Message)
 	if process != nil {
-		process.Stop(map[bool]time.Duration{true: lastWords}[result.ExitCode == watchdog.ExitOK || errors.Is(context.Cause(ctx), context.Canceled)])
+		var patience time.Duration
+		if result.ExitCode == watchdog.ExitOK || errors.Is(context.Cause(ctx), context.Canceled) {
+			patience = lastWords
+		}
+		process.Stop(patience)
 	}
 	if err == nil {
 		out.summary(result)
@@ -115,36 +113,4 @@ func run(cmd *cobra.Command, argv []string) error {
 		return nil
 	}
 	return exit{result.ExitCode, err}
-}
-
-func canListen(address string) error {
-	if address == "" {
-		return nil
-	}
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return fmt.Errorf("--listen: %w", err)
-	}
-	return listener.Close()
-}
-
-// watchChild lets the command's exit end the run, unless there is a milestone to wait for: the
-// installer gives up after 40 minutes, which may be in the middle of a cure.
-func watchChild(ctx context.Context, process *child.Process, name string, until bool, cancel context.CancelCauseFunc, out *printer) {
-	select {
-	case <-ctx.Done():
-	case <-process.Done():
-		reason := fmt.Sprintf("%s exited with %d", filepath.Base(name), process.ExitCode())
-		if until {
-			out.commandLine("ocp-watchdog: " + reason + "; the watchdog goes on to its milestone")
-			return
-		}
-		cancel(&watchdog.Stop{Code: process.ExitCode(), Reason: reason})
-	}
-}
-
-// kubeadminPassword is read for each line, as the installer writes it when it pleases.
-func kubeadminPassword(dir string) string {
-	password, _ := os.ReadFile(filepath.Join(dir, "auth", "kubeadmin-password"))
-	return strings.TrimSpace(string(password))
 }

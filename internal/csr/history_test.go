@@ -1,25 +1,19 @@
 package csr_test
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/test/histories"
+
 	"pgregory.net/rapid"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
 )
-
-// These are defaults: the command line is parsed later.
-func init() {
-	_ = flag.Set("rapid.checks", "10000")
-	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.nofailfile", "true")
-}
 
 // A history is machines asking for certificates while approvals, joins and faults go on around them.
 type history struct {
@@ -180,8 +174,7 @@ func (h *history) judge(c *cluster.CSR) string {
 }
 
 func TestNoApprovalOutsideThePolicy(t *testing.T) {
-	histories, seen := 0, map[csr.Reason]int{}
-	rapid.Check(t, func(t *rapid.T) {
+	histories.Explore(t, func(t *rapid.T) map[csr.Reason]bool {
 		h, met := newHistory(t), map[csr.Reason]bool{}
 		for range 20 {
 			h.step(t)
@@ -196,17 +189,8 @@ func TestNoApprovalOutsideThePolicy(t *testing.T) {
 				met[v.Reason], h.InFlight[v.CSR.UID] = true, v.Action == csr.Approve
 			}
 		}
-		histories++
-		for reason := range met {
-			seen[reason]++
-		}
-	})
-	for _, reason := range []csr.Reason{
+		return met
+	}, 200,
 		csr.InWindow, csr.Named, csr.Granted, csr.OwnAddress, csr.SilentNodes, csr.CapReached, csr.WindowClosed, csr.NotListed,
-		csr.Superseded, csr.NodeAlive, csr.BeforeSilence, csr.ControlPlane, csr.ReservedAddress, csr.WrongRequester, csr.CannotSee,
-	} {
-		if n := seen[reason]; n < histories/200 {
-			t.Errorf("%s came up in only %d of %d histories", reason, n, histories)
-		}
-	}
+		csr.Superseded, csr.NodeAlive, csr.BeforeSilence, csr.ControlPlane, csr.ReservedAddress, csr.WrongRequester, csr.CannotSee)
 }

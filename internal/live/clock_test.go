@@ -5,6 +5,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
+
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
 )
@@ -48,13 +50,13 @@ func TestRetriesNeverSlowDownOrStop(t *testing.T) {
 			longest = append(longest, longestWait(kind, cluster.Stale, true), longestWait(kind, cluster.Forbidden, true))
 		}
 		for _, limit := range longest {
-			delays := newBackoff(limit)
+			delays := wait.Backoff(limit)
 			for began := time.Now(); time.Since(began) < time.Hour; {
-				wait := delays.NextBackOff()
-				if wait <= 0 || wait > 2500*time.Millisecond {
-					t.Fatalf("after %s it waits %s", time.Since(began), wait)
+				pause := delays.NextBackOff()
+				if pause <= 0 || pause > 2500*time.Millisecond {
+					t.Fatalf("after %s it waits %s", time.Since(began), pause)
 				}
-				time.Sleep(wait)
+				time.Sleep(pause)
 			}
 		}
 	})

@@ -5,6 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -22,7 +24,7 @@ type feed struct {
 	// changed is told the name of an object that changed, or "" when the state did.
 	changed func(name string)
 	// wake cuts a backoff short.
-	wake chan struct{}
+	wake wait.Signal
 
 	mu    sync.Mutex
 	state cluster.State

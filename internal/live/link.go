@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
+
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 )
 
@@ -28,7 +30,7 @@ func (m *Mirror) connect(ctx context.Context) (*Session, string) {
 	attempts, cancel := context.WithCancel(ctx)
 	defer cancel()
 	results, running := make(chan attempt), 0
-	delays, next := newBackoff(reconnectWithin), time.After(0)
+	delays, next := wait.Backoff(reconnectWithin), time.After(0)
 	for {
 		select {
 		case <-ctx.Done():
@@ -66,7 +68,7 @@ type link struct {
 	mirror  *Mirror
 	session *Session
 	stamp   string
-	ask     chan struct{}
+	ask     wait.Signal
 	dropped chan struct{}
 	drop    func()
 
@@ -83,7 +85,7 @@ type check struct {
 var errOtherCluster = errors.New("another cluster has taken this address")
 
 func newLink(m *Mirror, session *Session, stamp string) *link {
-	l := &link{mirror: m, session: session, stamp: stamp, ask: make(chan struct{}, 1), dropped: make(chan struct{}), next: &check{done: make(chan struct{})}}
+	l := &link{mirror: m, session: session, stamp: stamp, ask: wait.NewSignal(), dropped: make(chan struct{}), next: &check{done: make(chan struct{})}}
 	l.drop = sync.OnceFunc(func() { close(l.dropped) })
 	return l
 }
@@ -93,10 +95,7 @@ func (l *link) confirm(ctx context.Context) error {
 	l.mu.Lock()
 	c := l.next
 	l.mu.Unlock()
-	select {
-	case l.ask <- struct{}{}:
-	default:
-	}
+	l.ask.Raise()
 	select {
 	case <-c.done:
 		return c.err
@@ -142,7 +141,7 @@ func (l *link) run(ctx context.Context) {
 		if api.Outcome != cluster.Wrong || errors.Is(err, errOtherCluster) || failures > 5 {
 			return
 		}
-		sleep(ctx, 500*time.Millisecond, nil)
+		wait.Sleep(ctx, 500*time.Millisecond, nil)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cenkalti/backoff/v4"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
@@ -90,7 +90,7 @@ func (m *Mirror) Run(ctx context.Context) {
 		if session, stamp := m.connect(ctx); session != nil {
 			m.serve(ctx, session, stamp)
 		}
-		sleep(ctx, time.Second-time.Since(began), nil) // a connection that drops at once must not spin
+		wait.Sleep(ctx, time.Second-time.Since(began), nil) // a connection that drops at once must not spin
 	}
 }
 
@@ -119,7 +119,7 @@ func (m *Mirror) adopt(session *Session, sources []source) map[cluster.Kind]*fee
 	if m.clusterID != session.ClusterID {
 		feeds := map[cluster.Kind]*feed{}
 		for _, src := range sources {
-			feeds[src.kind] = &feed{kind: src.kind, wake: make(chan struct{}, 1), changed: func(name string) {
+			feeds[src.kind] = &feed{kind: src.kind, wake: wait.NewSignal(), changed: func(name string) {
 				if src.kind == kindCRD || src.kind == cluster.KindAPIService {
 					wakeProvidedBy(name, sources, feeds)
 				}
@@ -144,17 +144,14 @@ func wakeProvidedBy(name string, sources []source, feeds map[cluster.Kind]*feed)
 			if f.current() == cluster.Absent && name == src.provider {
 				f.set(cluster.Unknown, nil) // "there is none" has stopped being true
 			}
-			select {
-			case f.wake <- struct{}{}:
-			default:
-			}
+			f.wake.Raise()
 		}
 	}
 }
 
 // keep follows one kind, again and again. A kind that fails holds up no other.
 func keep(ctx context.Context, feeds map[cluster.Kind]*feed, src source, link *link) {
-	f, delays := feeds[src.kind], newBackoff(0)
+	f, delays := feeds[src.kind], wait.Backoff(0)
 	for {
 		began := time.Now()
 		err := f.follow(ctx, link, src, feeds[kindCRD])
@@ -170,11 +167,11 @@ func keep(ctx context.Context, feeds map[cluster.Kind]*feed, src source, link *l
 		}
 		state := f.current()
 		delays.MaxInterval = longestWait(src.kind, state, feeds[kindCRD].current() == cluster.Fresh)
-		wait := delays.NextBackOff()
-		if state == cluster.Absent && wait > 2*time.Second {
-			wait = delays.MaxInterval // a clear answer, given several times
+		pause := delays.NextBackOff()
+		if state == cluster.Absent && pause > 2*time.Second {
+			pause = delays.MaxInterval // a clear answer, given several times
 		}
-		if sleep(ctx, wait, f.wake) {
+		if wait.Sleep(ctx, pause, f.wake) {
 			delays.Reset()
 		}
 		if state != cluster.Absent {
@@ -194,22 +191,4 @@ func longestWait(kind cluster.Kind, state cluster.State, crdsWatched bool) time.
 		return 2 * time.Second
 	}
 	return 30 * time.Second
-}
-
-// newBackoff never stops: by default backoff/v4 gives up after 15 minutes.
-func newBackoff(longest time.Duration) *backoff.ExponentialBackOff {
-	return backoff.NewExponentialBackOff(
-		backoff.WithInitialInterval(200*time.Millisecond), backoff.WithMultiplier(2), backoff.WithRandomizationFactor(0.2),
-		backoff.WithMaxInterval(longest), backoff.WithMaxElapsedTime(0))
-}
-
-// sleep reports whether it was woken.
-func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
-	select {
-	case <-wake:
-		return true
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return false
 }

@@ -68,7 +68,6 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 			out <- m
 		}
 	}
-	is := func(b bool) float64 { return map[bool]float64{true: 1}[b] }
 	for _, stage := range stages.All() {
 		set("stage", "1 for the current stage.", is(p.Stage == stage), "stage", string(stage))
 	}
@@ -98,4 +97,11 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 			set("remedy_max_attempts", "The remedy's budget.", float64(r.MaxAttempts), "remedy", string(r.Remedy))
 		}
 	}
+}
+
+func is(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
 }

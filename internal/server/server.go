@@ -69,22 +69,18 @@ func withSocket(dir string, use func(path string) error) error {
 
 func handler(counters *Counters, source Source) http.Handler {
 	mux := http.NewServeMux()
-	check := func(problem func(status.Picture, time.Duration) string) http.HandlerFunc {
+	check := func(problem string, fine func(status.Picture) bool) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) {
-			if p := problem(source(false)); p != "" {
-				http.Error(w, p, http.StatusServiceUnavailable)
+			if picture, age := source(false); age > hungAfter || !fine(picture) {
+				http.Error(w, problem, http.StatusServiceUnavailable)
 				return
 			}
 			fmt.Fprintln(w, "ok")
 		}
 	}
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry(counters, source), promhttp.HandlerOpts{DisableCompression: true}))
-	mux.Handle("GET /healthz", check(func(_ status.Picture, age time.Duration) string {
-		return map[bool]string{true: "the loop is not turning"}[age > hungAfter]
-	}))
-	mux.Handle("GET /readyz", check(func(p status.Picture, age time.Duration) string {
-		return map[bool]string{true: "what it knows of the cluster is not current"}[!p.Approving || age > hungAfter]
-	}))
+	mux.Handle("GET /healthz", check("the loop is not turning", func(status.Picture) bool { return true }))
+	mux.Handle("GET /readyz", check("what it knows of the cluster is not current", func(p status.Picture) bool { return p.Approving }))
 	mux.HandleFunc("GET /status", func(w http.ResponseWriter, _ *http.Request) {
 		picture, _ := source(true)
 		w.Header().Set("Content-Type", "application/json")

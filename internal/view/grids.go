@@ -1,11 +1,11 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/status"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 )
@@ -38,15 +38,18 @@ func grid(rank int, title line, cells []line, width int) section {
 	}}
 }
 
-// nodes lists those that need attention first, so that one among 500 is still seen.
+// troubleFirst orders rows so that one bad node among 500 is still seen.
+func troubleFirst[T any](rows []T, fine func(T) bool) []T {
+	return append(slices.DeleteFunc(slices.Clone(rows), fine), cluster.Where(rows, fine)...)
+}
+
 func nodes(p *status.Picture, width int) section {
-	fine := func(n status.Node) int { return map[bool]int{true: 1}[n.State == status.NodeReady && n.CSR == ""] }
-	rows := slices.Clone(p.Nodes)
-	slices.SortStableFunc(rows, func(a, b status.Node) int { return cmp.Compare(fine(a), fine(b)) })
+	fine := func(n status.Node) bool { return n.State == status.NodeReady && n.CSR == "" }
+	rows := troubleFirst(p.Nodes, fine)
 	cells := make([]line, len(rows))
 	for i, n := range rows {
 		state, s := string(n.State), green
-		if fine(n) == 0 {
+		if !fine(n) {
 			state, s = strings.TrimSuffix(state+", "+n.CSR, ", "), yellow
 		}
 		if n.State == status.NodeJoining {
@@ -62,10 +65,7 @@ func nodes(p *status.Picture, width int) section {
 }
 
 func operators(p *status.Picture, width int) section {
-	rows := slices.Clone(p.Operators)
-	slices.SortStableFunc(rows, func(a, b status.Operator) int {
-		return cmp.Compare(map[bool]int{true: 1}[settled(a)], map[bool]int{true: 1}[settled(b)])
-	})
+	rows := troubleFirst(p.Operators, settled)
 	cells := make([]line, len(rows))
 	for i, o := range rows {
 		cells[i] = say(plain, o.Name).fit(width-16).pad(width-15).add(operatorStyle(o.State), string(o.State))

@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
+
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
@@ -27,7 +29,7 @@ const (
 type Terminal struct {
 	out     *os.File
 	colour  bool
-	changed chan struct{}
+	changed wait.Signal
 	stop    chan struct{}
 	done    chan struct{}
 
@@ -38,7 +40,7 @@ type Terminal struct {
 
 // OpenTerminal takes over the terminal until Close.
 func OpenTerminal(out *os.File, colour bool) *Terminal {
-	t := &Terminal{out: out, colour: colour, changed: make(chan struct{}, 1), stop: make(chan struct{}), done: make(chan struct{})}
+	t := &Terminal{out: out, colour: colour, changed: wait.NewSignal(), stop: make(chan struct{}), done: make(chan struct{})}
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, syscall.SIGWINCH, syscall.SIGTSTP, syscall.SIGCONT)
 	go t.run(signals)
@@ -57,10 +59,7 @@ func (t *Terminal) update(change func()) {
 	t.mu.Lock()
 	change()
 	t.mu.Unlock()
-	select {
-	case t.changed <- struct{}{}:
-	default:
-	}
+	t.changed.Raise()
 }
 
 // Close restores the terminal, and returns the command's last lines, which leave with the view.

@@ -77,9 +77,9 @@ func TestBeforeTheAPIExists(t *testing.T) {
 	l.blocked("credentials-rejected", diagnose, "401")
 	l.Front.Inject(nil)
 
-	for _, skew := range []time.Duration{3 * time.Hour, -3 * time.Hour} {
+	for side, skew := range map[string]time.Duration{"ahead": 3 * time.Hour, "behind": -3 * time.Hour} {
 		l.Front.Skew.Store(int64(skew))
-		l.blocked("clock-skew", diagnose, map[bool]string{true: "ahead", false: "behind"}[skew > 0])
+		l.blocked("clock-skew", diagnose, side)
 	}
 	l.Front.Skew.Store(0)
 

@@ -75,7 +75,12 @@ func (c *Cluster) boot(m *Machine) {
 		return c.until(ctx, func() (err error) {
 			name, err = c.Submit(ctx, r)
 			return err
-		}) && c.until(ctx, func() error { return map[bool]error{false: errWaiting}[c.Approved(ctx, name)] })
+		}) && c.until(ctx, func() error {
+			if !c.Approved(ctx, name) {
+				return errWaiting
+			}
+			return nil
+		})
 	}
 	c.actors.Go(func() {
 		client := ClientCSR(m.Name)

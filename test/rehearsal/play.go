@@ -150,7 +150,10 @@ func (c *Cluster) ApplyManifests(ctx context.Context) error {
 	}
 	infrastructure, err := c.Config.Infrastructures().Create(ctx, &configv1.Infrastructure{ObjectMeta: named("cluster")}, metav1.CreateOptions{})
 	if err == nil {
-		topology := map[bool]configv1.TopologyMode{false: configv1.HighlyAvailableTopologyMode, true: configv1.SingleReplicaTopologyMode}[c.Masters == 1]
+		topology := configv1.HighlyAvailableTopologyMode
+		if c.Masters == 1 {
+			topology = configv1.SingleReplicaTopologyMode
+		}
 		infrastructure.Status = configv1.InfrastructureStatus{APIServerURL: "https://api." + Domain + ":6443", ControlPlaneTopology: topology, InfrastructureTopology: topology}
 		_, err = c.Config.Infrastructures().UpdateStatus(ctx, infrastructure, metav1.UpdateOptions{})
 	}

@@ -159,7 +159,12 @@ func (w *workloads) schedule(ctx context.Context, pod *corev1.Pod, siblings []co
 		}
 		return err
 	}
-	busy := func(n corev1.Node) int { return map[bool]int{true: 1}[w.Machine(n.Name).Master] }
+	busy := func(n corev1.Node) int {
+		if w.Machine(n.Name).Master {
+			return 1
+		}
+		return 0
+	}
 	pod.Spec.NodeName = slices.MinFunc(nodes, func(a, b corev1.Node) int { return cmp.Or(busy(a)-busy(b), strings.Compare(a.Name, b.Name)) }).Name
 	return w.Kube.CoreV1().Pods(pod.Namespace).Bind(ctx, &corev1.Binding{ObjectMeta: named(pod.Name), Target: corev1.ObjectReference{Name: pod.Spec.NodeName}}, metav1.CreateOptions{})
 }
