@@ -28,7 +28,7 @@ var errOvertaken = errors.New("the guards no longer pass")
 func claim(plan Plan, in *Situation, id string, jitter float64) ledger.Attempt {
 	wait := spacing(lookUp(plan.Remedy).settings(&in.Config.Remediations).Backoff, plan.Attempts+1)
 	a := ledger.Attempt{
-		ID: id, At: in.Snapshot.Now, Finding: string(plan.Finding), Target: plan.target,
+		ID: id, At: in.Snapshot.Now, Finding: plan.Finding, Target: plan.target,
 		Deadline: in.Snapshot.Now.Add(wait + time.Duration(float64(wait)*jitter/10)),
 	}
 	in.Ledger.Attempts[string(plan.Remedy)] = append(in.Ledger.Attempts[string(plan.Remedy)], a)
@@ -45,8 +45,11 @@ func (r *remedy) reread(ctx context.Context, session *live.Session, in Situation
 // Apply makes the attempt that Decide allowed: it passes the guards again on live reads, claims the
 // attempt, acts, and records that it did. It returns what happened, which may be nothing.
 func Apply(ctx context.Context, session *live.Session, plan Plan, in Situation) []event.Event {
+	if plan.Remedy == RemoveBootstrap {
+		return applyBootstrap(ctx, &in)
+	}
 	r := lookUp(plan.Remedy)
-	e := event.Event{Type: event.Remediation, Remedy: string(r.name), Finding: string(plan.Finding)}
+	e := event.Event{Type: event.Remediation, Remedy: string(r.name), Finding: plan.Finding}
 	fail := func(outcome event.Outcome, format string, args ...any) []event.Event {
 		e.Outcome, e.Level, e.Message = outcome, event.Error, fmt.Sprintf(string(r.name)+": "+format, args...)
 		return []event.Event{e}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
+
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/haproxy"
@@ -12,12 +14,7 @@ import (
 	"github.com/ocp-watchdog/ocp-watchdog/stages"
 )
 
-// DecideBootstrap plans remove-bootstrap. Its guard is Idle when there is nothing left to do.
-func DecideBootstrap(in *Situation) Plan {
-	plan, _ := planBootstrap(in, in.Snapshot.Probes.Balancer)
-	return plan
-}
-
+// planBootstrap also returns the servers to take out. Its guard is Idle when there are none left.
 func planBootstrap(in *Situation, b *cluster.Balancer) (Plan, []cluster.Server) {
 	named := in.Config.HAProxy.BootstrapServers
 	plan := Plan{Remedy: RemoveBootstrap, Enabled: len(named) > 0 && in.Config.Remediations.RemoveBootstrap.Enabled}
@@ -41,10 +38,10 @@ func planBootstrap(in *Situation, b *cluster.Balancer) (Plan, []cluster.Server) 
 	plan.Action = "take " + serverIDs(todo) + " out of HAProxy"
 	switch {
 	case in.Ledger.Paused:
-		return stop(paused, "paused; `ocp-watchdog resume` allows it")
+		return stop(paused, ledger.PausedNotice)
 	// With the API away, this may be the next install's bootstrap node.
 	case in.Snapshot.Blind() || in.Snapshot.States[cluster.KindLedger] != cluster.Fresh:
-		return stop(stale, "what it knows of the cluster is not current")
+		return stop(stale, notCurrent)
 	case !b.Admin:
 		return stop(precondition, "HAProxy's socket does not have level admin")
 	}
@@ -53,6 +50,12 @@ func planBootstrap(in *Situation, b *cluster.Balancer) (Plan, []cluster.Server) 
 			return other.Backend == s.Backend && other.Checked && !isBootstrap(other)
 		}) {
 			return stop(precondition, "no other server in backend "+s.Backend+" has passed a health check")
+		}
+		// One HAProxy may serve several clusters, and another's bootstrap is not over because ours is.
+		if !slices.ContainsFunc(b.Servers, func(other cluster.Server) bool {
+			return other.Backend == s.Backend && in.Snapshot.NodeAt(other.Host) != nil
+		}) {
+			return stop(precondition, "backend "+s.Backend+" has no address of this cluster's nodes, so it may be another cluster's")
 		}
 	}
 	if in.Config.DryRun {
@@ -69,8 +72,8 @@ func serverIDs(servers []cluster.Server) string {
 	return text.Join(ids)
 }
 
-// ApplyBootstrap decides again on a fresh reading of HAProxy, and acts.
-func ApplyBootstrap(ctx context.Context, in *Situation) []event.Event {
+// applyBootstrap decides again on a fresh reading of HAProxy, and acts.
+func applyBootstrap(ctx context.Context, in *Situation) []event.Event {
 	socket := haproxy.Socket(in.Config.HAProxy.Socket)
 	_, todo := planBootstrap(in, socket.Read(ctx))
 	if len(todo) == 0 {

@@ -32,15 +32,17 @@ func TestRemoveBootstrap(t *testing.T) {
 		{"the other server is named too", func(in *Situation, b *balancer) {
 			in.Config.HAProxy.BootstrapServers = []string{"api/bootstrap", "api/master-0"}
 		}, precondition, ""},
+		{"another cluster's backend", func(in *Situation, b *balancer) { b.Servers[3].Host = "198.51.100.7" }, precondition, ""},
 		{"dry run", func(in *Situation, b *balancer) { in.Config.DryRun = true }, DryRun, ""},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			in, b := founding(), &balancer{Admin: true}
 			for _, backend := range []string{"api", "mcs"} {
 				for _, name := range []string{"bootstrap", "master-0"} {
-					b.Servers = append(b.Servers, cluster.Server{Backend: backend, Name: name, Up: true, Checked: true})
+					b.Servers = append(b.Servers, cluster.Server{Backend: backend, Name: name, Host: name, Up: true, Checked: true})
 				}
 			}
+			in.Snapshot.Node("master-0").Addresses = []string{"master-0"}
 			in.Snapshot.Probes.Balancer, in.Config.HAProxy.BootstrapServers = b, []string{"api/bootstrap", "mcs/bootstrap"}
 			tc.change(in, b)
 			if plan, todo := planBootstrap(in, in.Snapshot.Probes.Balancer); plan.Guard != tc.guard || serverIDs(todo) != tc.todo {

@@ -37,8 +37,14 @@ func hold(guard Guard, format string, args ...any) choice {
 // Answers returns the standing finding that the remedy answers, or nil.
 func (n Name) Answers(r *diagnosis.Report) *diagnosis.Finding { return r.Find(lookUp(n).answers...) }
 
-// Decide passes a budgeted remedy through its guards.
+const notCurrent = "what it knows of the cluster is not current"
+
+// Decide passes a remedy through its guards.
 func Decide(name Name, in *Situation) Plan {
+	if name == RemoveBootstrap {
+		plan, _ := planBootstrap(in, in.Snapshot.Probes.Balancer)
+		return plan
+	}
 	r, now := lookUp(name), in.Snapshot.Now
 	settings, attempts := r.settings(&in.Config.Remediations), in.Ledger.Attempts[string(name)]
 	plan := Plan{Remedy: name, Enabled: settings.Enabled, Attempts: len(attempts), MaxAttempts: settings.MaxAttempts}
@@ -55,7 +61,7 @@ func Decide(name Name, in *Situation) Plan {
 		return stop(disabled, 0, "it is off; set remediations."+string(name)+".enabled")
 	}
 	if in.Ledger.Paused {
-		return stop(paused, 0, "paused; `ocp-watchdog resume` allows it")
+		return stop(paused, 0, ledger.PausedNotice)
 	}
 	// The choice is made early only so that a countdown can say what it counts down to.
 	chosen := r.choose(in)
@@ -67,8 +73,9 @@ func Decide(name Name, in *Situation) Plan {
 		last = attempts[len(attempts)-1]
 	}
 	open := len(attempts) > 0 && !last.Settled()
-	plan.Hopeful = !in.Config.DryRun && in.Ledger.Err == nil &&
-		(open || len(attempts) < settings.MaxAttempts && (chosen.guard == "" || chosen.guard == unsteady))
+	// Routers that are still unsteady a whole backoff after their turn came will not settle by themselves.
+	passing := chosen.guard == unsteady && (in.Lasted < settings.After+settings.Backoff || now.Sub(last.Deadline) < settings.Backoff)
+	plan.Hopeful = !in.Config.DryRun && in.Ledger.Err == nil && (open || len(attempts) < settings.MaxAttempts && (chosen.guard == "" || passing))
 	// A backoff that was raised since the claim applies to it too.
 	rested := max(last.Deadline.Sub(now), last.At.Add(spacing(settings.Backoff, len(attempts))).Sub(now))
 
@@ -76,7 +83,7 @@ func Decide(name Name, in *Situation) Plan {
 	case r.restarts && !window.Equal(now):
 		return stop(outside, window.Sub(now), "outside the windows; the next opens "+window.Format("Mon 15:04"))
 	case !r.sees(in.Snapshot):
-		return stop(stale, 0, "what it knows of the cluster is not current")
+		return stop(stale, 0, notCurrent)
 	case in.Ledger.Err != nil:
 		return stop(BadLedger, 0, in.Ledger.Err.Error())
 	case in.Lasted < settings.After:

@@ -129,15 +129,17 @@ func TestHopeEndsWhenOnlyAPersonCanHelp(t *testing.T) {
 		change func(in *Situation)
 		want   bool
 	}{
-		"too early":         {func(in *Situation) { in.Lasted = 0 }, true},
-		"last attempt open": {func(in *Situation) { tried(3, time.Minute)(in); lastAttempt(in).Outcome = event.Acted }, true},
-		"unsteady":          {func(in *Situation) { pod(in, "new").Ready = false }, true},
-		"bad ledger":        {func(in *Situation) { in.Ledger.Err = ledger.ErrCorrupt }, false},
-		"backing off":       {tried(2, time.Minute), true},
-		"spent":             {tried(3, time.Minute), false},
-		"paused":            {func(in *Situation) { in.Ledger.Paused = true }, false},
-		"dry run":           {func(in *Situation) { in.Config.DryRun = true }, false},
-		"vetoed":            {func(in *Situation) { in.Report = findings(diagnosis.RoutesUnreachable, diagnosis.AppsDNSMissing) }, false},
+		"too early":                    {func(in *Situation) { in.Lasted = 0 }, true},
+		"last attempt open":            {func(in *Situation) { tried(3, time.Minute)(in); lastAttempt(in).Outcome = event.Acted }, true},
+		"unsteady":                     {func(in *Situation) { pod(in, "new").Ready = false }, true},
+		"unsteady for good":            {func(in *Situation) { pod(in, "new").Ready, in.Lasted = false, time.Hour }, false},
+		"unsteady by our own eviction": {func(in *Situation) { tried(1, time.Minute)(in); pod(in, "new").Ready, in.Lasted = false, time.Hour }, true},
+		"bad ledger":                   {func(in *Situation) { in.Ledger.Err = ledger.ErrCorrupt }, false},
+		"backing off":                  {tried(2, time.Minute), true},
+		"spent":                        {tried(3, time.Minute), false},
+		"paused":                       {func(in *Situation) { in.Ledger.Paused = true }, false},
+		"dry run":                      {func(in *Situation) { in.Config.DryRun = true }, false},
+		"vetoed":                       {func(in *Situation) { in.Report = findings(diagnosis.RoutesUnreachable, diagnosis.AppsDNSMissing) }, false},
 	} {
 		in := founding()
 		tc.change(in)

@@ -90,7 +90,11 @@ func bootstrapMemberGone(s *cluster.Snapshot) bool {
 	if cs.True("EtcdBootstrapMemberRemoved") || cs.True("EtcdBoostrapMemberRemoved") {
 		return true
 	}
-	// Older releases never publish it, so the last thing that they do publish must serve.
+	// 4.12.0 has neither, and says it in a reason.
+	if running := cs.Get("EtcdRunningInCluster"); running.Status == cluster.True && running.Reason == "BootstrapAlreadyRemoved" {
+		return true
+	}
+	// The installers of older releases did not wait for the removal.
 	var major, minor int
 	if s.Version != nil {
 		_, _ = fmt.Sscanf(s.Version.Desired, "%d.%d", &major, &minor)

@@ -55,6 +55,7 @@ func TestBootstrapComplete(t *testing.T) {
 		{"member removed, misspelt", etcd("4.12.0", is("EtcdBoostrapMemberRemoved")), past},
 		{"member not removed", etcd("4.16.0", not("EtcdBootstrapMemberRemoved")), stages.Bootstrap},
 		{"running is not enough", etcd("4.12.0", is("EtcdRunningInCluster")), stages.Bootstrap},
+		{"removed, as 4.12.0 says it", etcd("4.12.0", cluster.Condition{Type: "EtcdRunningInCluster", Status: cluster.True, Reason: "BootstrapAlreadyRemoved"}), past},
 		{"except before 4.12", etcd("4.11.9", is("EtcdRunningInCluster")), past},
 		{"not even running", etcd("4.11.9", not("EtcdRunningInCluster")), stages.Bootstrap},
 		{"applied once, marker gone", func(s *cluster.Snapshot) { s.Bootstrap, s.Version.History[0].Completed = nil, true }, past},

@@ -23,7 +23,7 @@ func missingNodes(s *cluster.Snapshot, verdicts []csr.Verdict) string {
 		node := s.Node(v.Node)
 		switch {
 		case v.Action == csr.Approve, v.Reason == csr.CannotSee:
-			return fmt.Sprintf("the %s CSR of %s", v.Type(), v.Node)
+			return fmt.Sprintf("the %s CSR of %s", v.Signer(), v.Node)
 		case v.CSR.Serving && v.Action != csr.Ignore && node != nil && s.Expects(node):
 			return "the serving certificate of " + v.Node
 		}

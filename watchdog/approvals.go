@@ -66,8 +66,8 @@ func (a *approver) finished(v csr.Verdict, sent *sending, session *live.Session,
 		a.throttle.succeeded()
 		a.unannounced = append(a.unannounced, v)
 		a.tell(Event{
-			Type: event.CSRApproved, CSR: v.CSR.Name, Node: v.Node, Signer: v.Type(), Reason: string(v.Reason),
-			Message: fmt.Sprintf("approved %s CSR %s for %s", v.Type(), v.CSR.Name, v.Node),
+			Type: event.CSRApproved, CSR: v.CSR.Name, Node: v.Node, Signer: v.Signer(), Reason: string(v.Reason),
+			Message: fmt.Sprintf("approved %s CSR %s for %s", v.Signer(), v.CSR.Name, v.Node),
 		}, session.ClusterID)
 		return
 	}
@@ -107,7 +107,7 @@ func (a *approver) announce(ctx context.Context) {
 		announcing, cancel := lingering(ctx)
 		defer cancel()
 		for _, v := range done {
-			message := fmt.Sprintf("approved the %s CSR of %s: %s", v.Type(), v.Node, v.Detail)
+			message := fmt.Sprintf("approved the %s CSR of %s: %s", v.Signer(), v.Node, v.Detail)
 			if len(done) > most {
 				session.AnnounceApproval(announcing, v.CSR, message+", and "+text.Count(len(done)-1, "more CSR"))
 				return

@@ -122,7 +122,7 @@ func (a *approver) pass(ctx context.Context, mirror mirror) (busy bool, next tim
 	book := ledger.Parse(s.Ledger)
 	verdicts := csr.Decide(s, csr.Facts{Grants: book.Granted(s.Now), InFlight: a.stillSent(s)})
 	a.readLeases(ctx, s, verdicts)
-	a.queue = approvable(s, book, a.orders.dryRun, verdicts)
+	a.queue = csr.Approvable(s, verdicts, book.Paused, a.orders.dryRun)
 	a.sendFailedLast()
 	a.dispatch(ctx)
 	if len(a.queue)+a.throttle.running == 0 && time.Since(a.lastDone) > time.Second {
@@ -137,14 +137,6 @@ func (a *approver) pass(ctx context.Context, mirror mirror) (busy bool, next tim
 		next = time.Hour
 	}
 	return len(a.queue) > 0 || len(verdicts) > 100, next
-}
-
-// approvable is the last gate. A ledger that cannot be read may say "paused".
-func approvable(s *cluster.Snapshot, book ledger.Ledger, dryRun bool, verdicts []csr.Verdict) []csr.Verdict {
-	if dryRun || book.Paused || s.States[cluster.KindLedger] != cluster.Fresh {
-		return nil
-	}
-	return cluster.Where(verdicts, func(v csr.Verdict) bool { return v.Action == csr.Approve })
 }
 
 // sendFailedLast keeps requests that the server always refuses from starving the others.

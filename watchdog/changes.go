@@ -158,9 +158,9 @@ func (c *changes) ofFindings(a *status.Assessment, tally *event.Tally) []Event {
 	// The tally also has those that stood when an earlier run ended.
 	for _, id := range slices.Sorted(maps.Keys(tally.Standing)) {
 		// What cannot be seen has not cleared.
-		if a.Report.Find(diagnosis.ID(id)) == nil && (seeing || diagnosis.SeenWithoutAPI(diagnosis.ID(id))) {
-			delete(c.findings, diagnosis.ID(id))
-			events = append(events, Event{Type: event.FindingCleared, Finding: id, Message: id + " has cleared"})
+		if a.Report.Find(id) == nil && (seeing || diagnosis.SeenWithoutAPI(id)) {
+			delete(c.findings, id)
+			events = append(events, Event{Type: event.FindingCleared, Finding: id, Message: string(id) + " has cleared"})
 		}
 	}
 	for i, f := range a.Report.Findings {
@@ -174,7 +174,7 @@ func (c *changes) ofFindings(a *status.Assessment, tally *event.Tally) []Event {
 
 func findingEvent(f *diagnosis.Finding) Event {
 	e := Event{
-		Type: event.Finding, Finding: string(f.ID), Severity: string(f.Severity), Message: fmt.Sprintf("%s [%s]", f.Headline(), f.ID),
+		Type: event.Finding, Finding: f.ID, Severity: f.Severity, Message: fmt.Sprintf("%s [%s]", f.Headline(), f.ID),
 		Evidence: f.Evidence, Blocks: f.Blocks, Advice: f.Advice, ForGood: f.ForGood,
 		Level: map[diagnosis.Severity]event.Level{diagnosis.Blocker: event.Error, diagnosis.Warning: event.Warning}[f.Severity],
 	}

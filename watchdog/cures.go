@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/stages"
+
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
@@ -22,18 +24,8 @@ type cures struct {
 	busy   bool
 	// bootstrapLeft is set while remove-bootstrap has work to do.
 	bootstrapLeft bool
-}
-
-type cureTimer struct {
-	// since is when the remedy's finding appeared; healthy is the time seen without it.
-	since, seen time.Time
-	healthy     time.Duration
-	interrupted bool
-	// notBefore spaces out tries that came to nothing.
-	notBefore time.Time
-	setbacks  int
-	// said holds what has been told since the last change, so that each reason is given once.
-	said map[string]bool
+	// bootstrapHeld is since when that has been so although the install is complete.
+	bootstrapHeld time.Time
 }
 
 func (c *cures) timer(name remediations.Name) *cureTimer {
@@ -46,52 +38,16 @@ func (c *cures) timer(name remediations.Name) *cureTimer {
 	return c.timers[name]
 }
 
-// A gap in contact longer than this is an outage, after which the cluster may just be recovering.
-const outage = 15 * time.Second
-
-// observe advances the timer. An outage counts neither as trouble nor as health.
-func (t *cureTimer) observe(blind, standing bool, now time.Time) (lasted time.Duration) {
-	if blind {
-		t.interrupted = true
-		return 0
-	}
-	gap := now.Sub(t.seen)
-	if t.seen.IsZero() || t.interrupted && gap > outage {
-		t.since, gap = time.Time{}, 0
-	}
-	t.seen, t.interrupted = now, false
-	if !standing {
-		t.since, t.healthy = time.Time{}, t.healthy+gap
-		return 0
-	}
-	t.since, t.healthy = cmp.Or(t.since, now), 0
-	return now.Sub(t.since)
-}
-
-func (t *cureTimer) first(words string) bool {
-	if t.said[words] || len(t.said) > 100 {
-		return false
-	}
-	t.said[words] = true
-	return true
-}
-
 func (l *loop) remedy(ctx context.Context, a *status.Assessment, session *live.Session, now time.Time) []remediations.Plan {
 	c := &l.state.cures
 	c.plans = nil
-	if err := a.Ledger.Err; l.notices.changed("ledger", fmt.Sprint(err)) && err != nil {
-		l.emit(Event{Type: event.Remediation, Outcome: event.Held, Reason: string(remediations.BadLedger), Level: event.Error, Message: "remedies are stopped: " + err.Error()})
-	}
-	if paused := a.Ledger.Paused; l.notices.changed("pause", map[bool]string{true: "paused"}[paused]) {
-		l.emit(Event{Type: event.Heartbeat, Topic: event.TopicConfig, Message: map[bool]string{true: "paused: no approval, remedy or hook until `ocp-watchdog resume`", false: "resumed"}[paused]})
-	}
 	blind := a.Snapshot.Blind() || !a.Snapshot.Current(cluster.KindOperator, cluster.KindPod, cluster.KindNode)
 	for _, name := range remediations.Budgeted() {
 		t := c.timer(name)
 		in := remediations.Situation{Snapshot: a.Snapshot, Report: &a.Report, Ledger: a.Ledger, Config: l.config}
 		in.Lasted = t.observe(blind, name.Answers(&a.Report) != nil, now)
 		in.Healthy = t.healthy
-		plan := remediations.Decide(name, &in)
+		plan := t.temper(remediations.Decide(name, &in))
 		c.plans = append(c.plans, plan)
 		l.explain(plan, t)
 		switch {
@@ -107,13 +63,31 @@ func (l *loop) remedy(ctx context.Context, a *status.Assessment, session *live.S
 		}
 	}
 	in := remediations.Situation{Snapshot: a.Snapshot, Report: &a.Report, Ledger: a.Ledger, Config: l.config}
-	plan, t := remediations.DecideBootstrap(&in), c.timer(remediations.RemoveBootstrap)
+	plan, t := remediations.Decide(remediations.RemoveBootstrap, &in), c.timer(remediations.RemoveBootstrap)
 	c.plans, c.bootstrapLeft = append(c.plans, plan), plan.Guard != remediations.Idle && !l.config.DryRun
+	if !c.bootstrapLeft || a.Report.Stage != stages.Complete || c.bootstrapHeld.IsZero() {
+		c.bootstrapHeld = now
+	}
 	l.explain(plan, t)
 	if plan.Guard == "" {
-		l.attempt(t, now, func() []Event { return remediations.ApplyBootstrap(ctx, &in) })
+		l.attempt(t, now, func() []Event { return remediations.Apply(ctx, session, plan, in) })
 	}
 	return c.plans
+}
+
+// awaited reports work that --until waits for. A finished install has shown that it can do without
+// remove-bootstrap, which may be held by something that only a person can mend.
+func (c *cures) awaited(now time.Time) bool {
+	return c.busy || c.bootstrapLeft && now.Sub(c.bootstrapHeld) < hookPatience
+}
+
+// undone is the advice for a remove-bootstrap that never got to act.
+func (c *cures) undone() []string {
+	if !c.bootstrapLeft {
+		return nil
+	}
+	plan := c.plans[len(c.plans)-1]
+	return []string{"take the bootstrap node out of HAProxy; " + string(plan.Remedy) + " has not: " + cmp.Or(plan.Detail, "its command failed")}
 }
 
 // explain says why a remedy does not act, once for each reason.
@@ -125,7 +99,7 @@ func (l *loop) explain(plan remediations.Plan, t *cureTimer) {
 		return
 	}
 	e := Event{
-		Type: event.Remediation, Remedy: string(plan.Remedy), Finding: string(plan.Finding), Outcome: event.Held,
+		Type: event.Remediation, Remedy: string(plan.Remedy), Finding: plan.Finding, Outcome: event.Held,
 		Reason: string(plan.Guard), Message: fmt.Sprintf("%s: %s", plan.Remedy, plan.Detail),
 	}
 	switch {

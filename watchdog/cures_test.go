@@ -3,6 +3,8 @@ package watchdog
 import (
 	"testing"
 	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/remediations"
 )
 
 func TestCureTimer(t *testing.T) {
@@ -32,5 +34,22 @@ func TestCureTimer(t *testing.T) {
 	timer.observe(true, true, time.Unix(60, 0))
 	if lasted := timer.observe(false, true, time.Unix(61, 0)); lasted != 61*time.Second {
 		t.Errorf("a watch that was cut for a moment reset the timer: %s", lasted)
+	}
+}
+
+func TestTriesThatComeToNothingEndTheHope(t *testing.T) {
+	ready := remediations.Plan{Hopeful: true}
+	timer := cureTimer{setbacks: 2}
+	if !timer.temper(ready).Hopeful {
+		t.Error("no hope after two setbacks")
+	}
+	timer.setbacks++
+	if timer.temper(ready).Hopeful {
+		t.Error("still hopeful after three")
+	}
+	timer.healthy = time.Hour
+	timer.temper(remediations.Plan{Guard: remediations.Idle})
+	if !timer.temper(ready).Hopeful {
+		t.Error("old setbacks count against new trouble")
 	}
 }

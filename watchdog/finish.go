@@ -41,7 +41,8 @@ func (s *stall) observe(a *status.Assessment, plans []remediations.Plan, now tim
 func (l *loop) reasonToStop(parent context.Context, a *status.Assessment, now time.Time) *Stop {
 	st, c := l.state, l.config
 	reached := st.progress.Stage().Past(c.Until)
-	owed := st.cures.busy || st.cures.bootstrapLeft || slices.ContainsFunc(c.Hooks, func(h config.Hook) bool { return l.owes(h, now) && (!c.DryRun || !a.Ledger.Paused) })
+	hookOwed := slices.ContainsFunc(c.Hooks, func(h config.Hook) bool { return l.owes(h, now) })
+	owed := st.cures.awaited(now) || hookOwed && (!c.DryRun || !a.Ledger.Paused)
 	stalled := st.stall.observe(a, st.cures.plans, now)
 	if stop, ok := errors.AsType[*Stop](context.Cause(parent)); ok {
 		return stop
@@ -102,7 +103,7 @@ func (l *loop) finish(a *status.Assessment, stop *Stop) Result {
 	for _, span := range st.tally.Spans() {
 		e.StageDurations[span.Stage] = span.Length(l.wall()).Round(time.Millisecond).Seconds()
 	}
-	e.Verdict, e.ForGood = string(a.Report.Verdict), st.tally.StillOwed()
+	e.Verdict, e.ForGood = a.Report.Verdict, append(st.tally.StillOwed(), st.cures.undone()...)
 	if host := s.RouteHost(cluster.ConsoleNamespace); host != "" && s.Operator("console") != nil && s.Operator("console").Conditions.True(cluster.Available) {
 		e.Console = "https://" + host
 	}

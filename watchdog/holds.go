@@ -64,7 +64,7 @@ func heldEvent(group []csr.Verdict) Event {
 	first := group[0]
 	e := Event{
 		Type: event.CSRHeld, Level: event.Warning, Reason: string(first.Reason), Count: len(group),
-		CSR: first.CSR.Name, Node: first.Node, Signer: first.Type(),
+		CSR: first.CSR.Name, Node: first.Node, Signer: first.Signer(),
 	}
 	var who []string
 	for _, v := range group {
@@ -77,7 +77,7 @@ func heldEvent(group []csr.Verdict) Event {
 			who = append(who, v.CSR.Name+" for "+v.Node)
 		}
 	}
-	what := first.Type() + " CSR"
+	what := string(first.Signer()) + " CSR"
 	if len(group) > 1 {
 		what = text.Count(len(group), "CSR") + ":"
 	}

@@ -67,7 +67,7 @@ func (l *loop) callHooks(ctx context.Context, a *status.Assessment, now time.Tim
 	}
 	for _, h := range l.config.Hooks {
 		for i, f := range a.Report.Findings {
-			heard, told := st.tally.Standing[string(f.ID)]
+			heard, told := st.tally.Standing[f.ID]
 			matches := h.Finding == string(f.ID) || h.Finding == config.AnyBlocker && f.Severity == diagnosis.Blocker && f.CausedBy == ""
 			if matches && told && !slices.Contains(heard, h.Name) {
 				l.call(ctx, h, st.hookRun(string(f.ID)+"/"+h.Name, now), findingEvent(&a.Report.Findings[i]), now)
@@ -106,7 +106,7 @@ func (l *loop) call(ctx context.Context, h config.Hook, run *hookRun, about Even
 	l.job(func() func() {
 		ctx, cancel := lingering(ctx)
 		defer cancel()
-		err := hooks.Run(ctx, h, c, about)
+		err := hooks.Run(ctx, h, c.Dir, l.target, about)
 		return func() {
 			run.running, run.next = false, time.Now().Add(time.Second<<min(run.tries-1, hookTries))
 			if h.Milestone == "" {

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/look"
+
 	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
@@ -29,9 +31,10 @@ type loop struct {
 	// config is replaced, never changed, so that jobs can keep reading theirs.
 	config   *Config
 	began    time.Time
+	target   live.Target
 	mirror   mirror
 	approver *approver
-	install  installdir.Reader
+	install  *installdir.Reader
 	out      *outlet
 	metrics  *server.Counters
 	state    *clusterState
@@ -60,9 +63,9 @@ type turn struct {
 
 func newLoop(o Options) *loop {
 	l := &loop{Options: o, config: new(o.Config), began: time.Now(), wake: wait.NewSignal(), metrics: server.NewCounters(), notices: notices{}}
-	l.install.Dir = o.Dir
+	l.install, l.target = look.InstallDir(l.config), live.TargetOf(l.config).Pinned()
 	l.approver = newApprover(func(e Event, clusterID string) { l.post(func() { l.emitFor(clusterID, e) }) })
-	l.mirror = live.NewMirror(live.TargetOf(l.config), &live.Clock{Wall: o.wall}, func(kind cluster.Kind) {
+	l.mirror = live.NewMirror(l.target, &live.Clock{Wall: o.wall}, func(kind cluster.Kind) {
 		if kind == "" || slices.Contains(csr.Kinds, kind) {
 			l.approver.wake.Raise()
 		}
@@ -147,6 +150,7 @@ func (l *loop) turn(ctx context.Context, now time.Time) *status.Assessment {
 	l.reportAPI(s, now)
 	l.reportStage(a)
 	l.reportChanges(a, now)
+	l.reportLedger(a.Ledger)
 	plans := l.remedy(ctx, a, session, now)
 	l.callHooks(ctx, a, now)
 

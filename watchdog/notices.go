@@ -1,15 +1,18 @@
 package watchdog
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
+	"github.com/ocp-watchdog/ocp-watchdog/remediations"
+
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
-	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/status"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 	"github.com/ocp-watchdog/ocp-watchdog/stages"
@@ -19,7 +22,18 @@ import (
 const blip = 2 * time.Second
 
 // notices remembers what was last said on each subject, so that it is said once.
-type notices map[string]notice
+type notices map[subject]notice
+
+type subject string
+
+const (
+	aboutAPI     subject = "api"
+	aboutKinds   subject = "kinds"
+	aboutInstall subject = "install"
+	aboutJournal subject = "journal"
+	aboutLedger  subject = "ledger"
+	aboutPause   subject = "pause"
+)
 
 type notice struct {
 	state string
@@ -27,18 +41,18 @@ type notice struct {
 }
 
 // changed records a subject's state, where "" is "nothing to say", and reports whether it is new.
-func (n notices) changed(subject, state string) bool {
-	if n[subject].state == state {
+func (n notices) changed(about subject, state string) bool {
+	if n[about].state == state {
 		return false
 	}
-	n[subject] = notice{state, time.Now()}
+	n[about] = notice{state, time.Now()}
 	return true
 }
 
 // lasting is changed for a state that must have held for a while.
-func (n notices) lasting(subject, state string, d time.Duration, now time.Time) bool {
-	n.changed(subject+"?", state)
-	return (state == "" || now.Sub(n[subject+"?"].since) >= d) && n.changed(subject, state)
+func (n notices) lasting(about subject, state string, d time.Duration, now time.Time) bool {
+	n.changed(about+"?", state)
+	return (state == "" || now.Sub(n[about+"?"].since) >= d) && n.changed(about, state)
 }
 
 // greet names the cluster in the first line, before anything can hang.
@@ -47,7 +61,7 @@ func (l *loop) greet() {
 	s := &cluster.Snapshot{}
 	s.Install, _ = l.install.Read() // the first turn reports the error
 	var err error
-	if s.API.URL, err = live.TargetOf(l.config).Server(); err != nil {
+	if s.API.URL, err = l.target.Server(); err != nil {
 		e.Message = "waiting for a kubeconfig: " + err.Error()
 		if os.Getenv("KUBECONFIG") != "" && l.config.Kubeconfig == "" {
 			e.Message += "; KUBECONFIG is set but not used: pass it as --kubeconfig if you mean that cluster"
@@ -68,22 +82,22 @@ func (l *loop) noteInstall(err error, now time.Time) {
 	if err != nil {
 		problem = err.Error()
 	}
-	if l.notices.lasting("install", problem, blip, now) && err != nil {
+	if l.notices.lasting(aboutInstall, problem, blip, now) && err != nil {
 		l.emit(Event{Type: event.Heartbeat, Topic: event.TopicConfig, Level: event.Warning, Message: problem + "; it is read again when it changes"})
 	}
 }
 
 // reportAPI gives one line for each way in which an outage shows itself, and one for its end.
 func (l *loop) reportAPI(s *cluster.Snapshot, now time.Time) {
-	e, said := Event{Type: event.Heartbeat, Topic: event.TopicAPI}, l.notices["api"].state
+	e, said := Event{Type: event.Heartbeat, Topic: event.TopicAPI}, l.notices[aboutAPI].state
 	switch way := "<" + string(s.API.Outcome) + ">"; {
 	case !s.Blind():
-		if l.notices.changed("api", "") && l.state.progress.Stage().Past(stages.APIUp) {
+		if l.notices.changed(aboutAPI, "") && l.state.progress.Stage().Past(stages.APIUp) {
 			e.Message = "the API answers again"
 			l.emit(e)
 		}
 	case s.API.For >= blip && s.API.URL != "" && !strings.Contains(said, way):
-		l.notices.changed("api", said+way)
+		l.notices.changed(aboutAPI, said+way)
 		e.Level, e.Message = event.Warning, fmt.Sprintf("no contact with %s: %s; trying on, and writing nothing until then", s.API.URL, s.API.Detail)
 		l.emit(e)
 	}
@@ -94,7 +108,7 @@ func (l *loop) reportAPI(s *cluster.Snapshot, now time.Time) {
 		}
 	}
 	slices.Sort(unseen)
-	if l.notices.lasting("kinds", text.Join(unseen), 5*blip, now) && len(unseen) > 0 {
+	if l.notices.lasting(aboutKinds, text.Join(unseen), 5*blip, now) && len(unseen) > 0 {
 		e.Level, e.Message = event.Warning, "cannot read "+text.List(unseen)+"; the rest goes on"
 		l.emit(e)
 	}
@@ -131,8 +145,25 @@ func (l *loop) heartbeat(p *Status, now time.Time) {
 		return
 	}
 	if !l.beatAt.IsZero() {
-		l.emit(Event{Type: event.Heartbeat, Stage: p.Stage, Verdict: string(p.Verdict), Message: p.Line()})
+		l.emit(Event{Type: event.Heartbeat, Stage: p.Stage, Verdict: p.Verdict, Message: p.Line()})
 	}
 	wall := l.wall()
 	l.beatAt = now.Add(max(l.config.Schedules.Heartbeat.Next(wall).Sub(wall), 100*time.Millisecond))
+}
+
+// reportLedger says when the ledger stops remedies, and when it pauses or resumes everything.
+func (l *loop) reportLedger(book ledger.Ledger) {
+	if l.notices.changed(aboutLedger, fmt.Sprint(book.Err)) && book.Err != nil {
+		l.emit(Event{
+			Type: event.Remediation, Outcome: event.Held, Reason: string(remediations.BadLedger), Level: event.Error,
+			Message: "remedies are stopped: " + book.Err.Error(),
+		})
+	}
+	state := ""
+	if book.Paused {
+		state = ledger.PausedNotice
+	}
+	if l.notices.changed(aboutPause, state) {
+		l.emit(Event{Type: event.Heartbeat, Topic: event.TopicConfig, Message: cmp.Or(state, "resumed")})
+	}
 }

@@ -145,7 +145,7 @@ func (l *loop) record() {
 	default:
 		e.Level, e.Message = "", "the journal is being written again"
 	}
-	if l.notices.changed("journal", string(e.Level)) {
+	if l.notices.changed(aboutJournal, string(e.Level)) {
 		l.emit(e)
 	}
 }

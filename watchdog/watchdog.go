@@ -22,8 +22,23 @@ type (
 	Window = config.Window
 	// Event is one thing that happened, as in the journal.
 	Event = event.Event
+	// EventType is the type of Event.Type.
+	EventType = event.Type
 	// Status is where the install stands, as `status -o json` prints it.
 	Status = status.Picture
+)
+
+// The types of events.
+const (
+	EventStage          = event.Stage
+	EventCSRApproved    = event.CSRApproved
+	EventCSRHeld        = event.CSRHeld
+	EventOperator       = event.Operator
+	EventFinding        = event.Finding
+	EventFindingCleared = event.FindingCleared
+	EventRemediation    = event.Remediation
+	EventHeartbeat      = event.Heartbeat
+	EventResult         = event.Result
 )
 
 // DefaultConfig returns the settings of a watchdog that was given none.

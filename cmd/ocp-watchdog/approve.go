@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/look"
+
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -15,7 +17,6 @@ import (
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
-	"github.com/ocp-watchdog/ocp-watchdog/internal/installdir"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
@@ -56,7 +57,7 @@ rule of the policy still applies. Later requests need a running watchdog, or thi
 
 func approve(ctx context.Context, session *live.Session, c *config.Config, names []string) error {
 	s := session.Reread(ctx, &cluster.Snapshot{Settings: c.Settings(), API: cluster.API{URL: session.URL}}, "", csr.Kinds...)
-	s.Install, _ = (&installdir.Reader{Dir: c.Dir}).Read() // it only adds the cluster's domain
+	s.Install, _ = look.InstallDir(c).Read() // it only adds the cluster's domain
 	if !s.Current(cluster.KindNode, cluster.KindCSR, cluster.KindLedger) {
 		return failure(errors.New("cannot read the cluster's nodes, CSRs and ledger"))
 	}
@@ -92,7 +93,7 @@ func approve(ctx context.Context, session *live.Session, c *config.Config, names
 }
 
 func approveOne(ctx context.Context, session *live.Session, v csr.Verdict, dryRun, paused bool) error {
-	what := text.Line(fmt.Sprintf("%s CSR %s for %s", v.Type(), v.CSR.Name, v.Node))
+	what := text.Line(fmt.Sprintf("%s CSR %s for %s", v.Signer(), v.CSR.Name, v.Node))
 	switch {
 	case v.Action != csr.Approve:
 		fmt.Printf("still held: %s: %s\n", what, text.Line(v.Detail))

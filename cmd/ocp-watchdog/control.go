@@ -63,7 +63,7 @@ func switchCommand(use, short, done string, paused bool) *cobra.Command {
 }
 
 func pauseCommand() *cobra.Command {
-	return switchCommand("pause", "Stop all action by every watchdog on the cluster", "paused: no approval, remedy or hook until `ocp-watchdog resume`", true)
+	return switchCommand("pause", "Stop all action by every watchdog on the cluster", ledger.PausedNotice, true)
 }
 
 func resumeCommand() *cobra.Command {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -31,6 +33,7 @@ func failure(err error) error {
 }
 
 func main() {
+	crashBySignal()
 	err := rootCommand().Execute()
 	if err == nil {
 		return
@@ -48,6 +51,13 @@ func main() {
 		}
 	}
 	os.Exit(e.code)
+}
+
+// crashBySignal keeps a panic, or the SIGABRT by which systemd ends a hung loop, from exiting with
+// Go's usual 2: that means bad usage, and is not restarted. A core file would hold the admin's key.
+func crashBySignal() {
+	debug.SetTraceback("crash")
+	_ = syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{}) // lowering a limit cannot fail
 }
 
 func rootCommand() *cobra.Command {

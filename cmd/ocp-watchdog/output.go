@@ -7,6 +7,8 @@ import (
 	"os"
 	"sync"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
+
 	"golang.org/x/term"
 	"k8s.io/klog/v2"
 
@@ -40,9 +42,9 @@ func warn(message string) { fmt.Fprintln(os.Stderr, "ocp-watchdog:", text.Line(m
 var loggingOnce sync.Once
 
 // setUpLogging sends client-go's own logging to slog, and shows it only at debug level.
-func setUpLogging(level string) {
+func setUpLogging(level config.LogLevel) {
 	handler := slog.DiscardHandler
-	if level == "debug" {
+	if level == config.Debug {
 		handler = slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelDebug, ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
 			if a.Key == slog.TimeKey {
 				return a

@@ -19,7 +19,7 @@ import (
 // A printer shows a run in one of four ways: the live view, JSON, journald's lines or plain lines.
 type printer struct {
 	json, journald, hadTerminal bool
-	logLevel                    string
+	logLevel                    config.LogLevel
 	terminal                    *view.Terminal
 	closeView                   func()
 }
@@ -27,7 +27,7 @@ type printer struct {
 func newPrinter(c *config.Config) *printer {
 	p := &printer{json: c.Output == config.JSON, logLevel: c.LogLevel, hadTerminal: term.IsTerminal(int(os.Stdout.Fd())), closeView: func() {}}
 	p.journald, _ = journal.StdoutIsJournalStream() // a malformed JOURNAL_STREAM means no
-	if onTerminal() && view.InForeground(os.Stdout) && !p.json && !c.Plain && c.LogLevel != "debug" {
+	if onTerminal() && view.InForeground(os.Stdout) && !p.json && !c.Plain && c.LogLevel != config.Debug {
 		p.terminal = view.OpenTerminal(os.Stdout, stdoutFrame().Colour)
 		p.closeView = sync.OnceFunc(func() {
 			for _, line := range p.terminal.Close() {
@@ -44,7 +44,7 @@ func newPrinter(c *config.Config) *printer {
 func (p *printer) hungUp() bool { return p.hadTerminal && !term.IsTerminal(int(os.Stdout.Fd())) }
 
 func (p *printer) event(e watchdog.Event) {
-	quiet := p.logLevel == "warn" && e.Level == "" || p.logLevel == "error" && e.Level != event.Error
+	quiet := p.logLevel == config.Warn && e.Level == "" || p.logLevel == config.Error && e.Level != event.Error
 	switch {
 	case p.json:
 		line, _ := json.Marshal(e) // plain data cannot fail to encode

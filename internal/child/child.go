@@ -78,12 +78,13 @@ func (p *Process) guard() {
 // relay works on whole lines, so that a password cannot slip through in two halves.
 func relay(r io.Reader, secret func() string, print func(string)) {
 	lines := bufio.NewReaderSize(r, 1<<20)
+	var stream text.Stream
 	for overlong := false; ; {
 		raw, more, err := lines.ReadLine()
 		if err != nil {
 			return
 		}
-		line := text.Clean(string(raw))
+		line := stream.Clean(string(raw))
 		if s := secret(); s != "" {
 			line = strings.ReplaceAll(line, s, text.Masked)
 		}

@@ -20,7 +20,9 @@ type Install struct {
 	AgentHosts   int      `json:"agentHosts,omitempty"`
 	Hostnames    []string `json:"hostnames,omitempty"`
 	VIPs         []string `json:"vips,omitempty"`
-	// Bootstrapped is set when the installer's log says that bootstrap finished.
+	// UserManagedBalancer is set when the VIPs are on the user's own load balancer.
+	UserManagedBalancer bool `json:"userManagedBalancer,omitempty"`
+	// Bootstrapped is set when the installer's log or the journal says that bootstrap finished.
 	Bootstrapped bool `json:"bootstrapped,omitempty"`
 	// Expires is when the first kubelet certificates run out.
 	Expires time.Time `json:"expires,omitzero"`
@@ -38,7 +40,7 @@ func (i Install) Domain() string {
 // any node boots. Single nodes, VIPs and clouds bring their own listeners later.
 func (i Install) OwnBalancer() bool {
 	onPremises := slices.Contains([]string{"", "none", "external", "vsphere", "baremetal"}, i.Platform)
-	return onPremises && i.ControlPlane != 1 && len(i.VIPs) == 0
+	return i.UserManagedBalancer || onPremises && i.ControlPlane != 1 && len(i.VIPs) == 0
 }
 
 // IsGlob reports whether a --node value is a pattern.

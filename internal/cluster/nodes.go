@@ -80,3 +80,11 @@ func Canonical(nameOrIP string) string {
 	}
 	return strings.TrimSuffix(strings.ToLower(nameOrIP), ".")
 }
+
+// NodeAt returns a node that has the address, or nil.
+func (s *Snapshot) NodeAt(address string) *Node {
+	if i := slices.IndexFunc(s.Nodes, func(n *Node) bool { return slices.Contains(n.Addresses, address) }); i >= 0 {
+		return s.Nodes[i]
+	}
+	return nil
+}

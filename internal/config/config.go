@@ -27,7 +27,7 @@ type Config struct {
 	Listen       string           `yaml:"listen"`
 	Output       Output           `yaml:"output"`
 	Plain        bool             `yaml:"plain"`
-	LogLevel     string           `yaml:"logLevel"`
+	LogLevel     LogLevel         `yaml:"logLevel"`
 
 	StableFor    time.Duration `yaml:"stableFor"`
 	StallAfter   time.Duration `yaml:"stallAfter"`
@@ -48,6 +48,17 @@ const (
 	JSON     Output = "json"
 	Markdown Output = "markdown"
 	HTML     Output = "html"
+)
+
+// LogLevel says how much is printed.
+type LogLevel string
+
+// The levels. Debug adds client-go's own log.
+const (
+	Debug LogLevel = "debug"
+	Info  LogLevel = "info"
+	Warn  LogLevel = "warn"
+	Error LogLevel = "error"
 )
 
 // Rejoin says who may take the name of a silent Node.
@@ -137,7 +148,7 @@ const AnyBlocker = "*"
 func Default() Config {
 	remedy := Remedy{After: 2 * time.Minute, Backoff: 10 * time.Minute, MaxAttempts: 3}
 	c := Config{
-		Dir: ".", Output: Text, LogLevel: "info", StableFor: 30 * time.Second, StallAfter: 10 * time.Minute,
+		Dir: ".", Output: Text, LogLevel: Info, StableFor: 30 * time.Second, StallAfter: 10 * time.Minute,
 		CSR: CSR{JoinWindow: time.Hour, MaxNodes: 50, Rejoin: RejoinHold},
 		Probes: Probes{
 			Interval: 30 * time.Second, Timeout: 3 * time.Second,

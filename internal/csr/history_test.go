@@ -29,7 +29,7 @@ type history struct {
 var (
 	names = rapid.SampledFrom([]string{"worker-0", "worker-1", "master-1", "stranger", "worker-2", "worker-3"})
 	waits = rapid.SampledFrom([]time.Duration{5 * time.Minute, time.Second, 4 * time.Minute, time.Hour})
-	kinds = rapid.SampledFrom([]cluster.Kind{cluster.KindNode, cluster.KindCSR, cluster.KindVersion, cluster.KindInfrastructure, cluster.KindNetwork})
+	kinds = rapid.SampledFrom([]cluster.Kind{cluster.KindNode, cluster.KindCSR, cluster.KindVersion, cluster.KindInfrastructure, cluster.KindNetwork, cluster.KindLedger})
 	doubt = rapid.SampledFrom([]cluster.State{cluster.Stale, cluster.Unknown, cluster.Partial, cluster.Forbidden})
 	flaws = rapid.SampledFrom([]func(*cluster.CSR){
 		func(c *cluster.CSR) { c.Username = "system:node:master-0" },
@@ -40,7 +40,8 @@ var (
 		func(c *cluster.CSR) { c.Request.DNSNames = append(c.Request.DNSNames, "api."+domain) },
 		func(c *cluster.CSR) { c.Request.IPs = append(c.Request.IPs, "192.0.2.10") },
 	})
-	steps = rapid.SampledFrom(strings.Fields("ask join ask wait serve silence ask flaw blur clear finish grant rejoin revive"))
+	rarely = rapid.SampledFrom([]bool{false, false, false, false, false, true})
+	steps  = rapid.SampledFrom(strings.Fields("ask join ask wait serve silence ask flaw blur clear finish grant rejoin revive"))
 )
 
 func newHistory(t *rapid.T) *history {
@@ -181,16 +182,30 @@ func TestNoApprovalOutsideThePolicy(t *testing.T) {
 			if !rapid.Bool().Draw(t, "decide") {
 				continue
 			}
-			for _, v := range h.decide() {
+			paused, dryRun := rarely.Draw(t, "paused"), rarely.Draw(t, "dry run")
+			verdicts := h.decide()
+			written := csr.Approvable(h.Snapshot, verdicts, paused, dryRun)
+			mayWrite := !paused && !dryRun && h.States[cluster.KindLedger] == cluster.Fresh
+			for _, v := range verdicts {
 				ground := h.judge(v.CSR)
 				if (v.Action == csr.Approve) != (ground != "") {
-					t.Fatalf("%s of %s: got %s, %s; the oracle's ground is %q", v.Type(), v.Node, v.Action, v.Reason, ground)
+					t.Fatalf("%s of %s: got %s, %s; the oracle's ground is %q", v.Signer(), v.Node, v.Action, v.Reason, ground)
+				}
+				sent := slices.Contains(written, v)
+				if sent != (mayWrite && ground != "") {
+					t.Fatalf("%s of %s: sent is %v; paused %v, dry run %v, ledger %q", v.Signer(), v.Node, sent, paused, dryRun, h.States[cluster.KindLedger])
 				}
 				met[v.Reason], h.InFlight[v.CSR.UID] = true, v.Action == csr.Approve
+				met[csr.Paused], met[csr.DryRun] = met[csr.Paused] || paused && ground != "", met[csr.DryRun] || dryRun && ground != ""
+			}
+			// What was not sent held a place under the cap for this pass only.
+			for _, v := range verdicts {
+				h.InFlight[v.CSR.UID] = slices.Contains(written, v)
 			}
 		}
 		return met
 	}, 200,
 		csr.InWindow, csr.Named, csr.Granted, csr.OwnAddress, csr.SilentNodes, csr.CapReached, csr.WindowClosed, csr.NotListed,
-		csr.Superseded, csr.NodeAlive, csr.BeforeSilence, csr.ControlPlane, csr.ReservedAddress, csr.WrongRequester, csr.CannotSee)
+		csr.Superseded, csr.NodeAlive, csr.BeforeSilence, csr.ControlPlane, csr.ReservedAddress, csr.WrongRequester, csr.CannotSee,
+		csr.Paused, csr.DryRun)
 }

@@ -74,6 +74,15 @@ func Decide(s *cluster.Snapshot, facts Facts) []Verdict {
 	return verdicts
 }
 
+// Approvable is the last gate: the verdicts that may be acted on. A ledger that cannot be read may
+// say "paused".
+func Approvable(s *cluster.Snapshot, verdicts []Verdict, paused, dryRun bool) []Verdict {
+	if dryRun || paused || s.States[cluster.KindLedger] != cluster.Fresh {
+		return nil
+	}
+	return cluster.Where(verdicts, func(v Verdict) bool { return v.Action == Approve })
+}
+
 // intrudes keeps a stranger's request for a living node from hiding that node's own renewal.
 func (p *pass) intrudes(v Verdict) bool {
 	node := p.Node(v.Node)

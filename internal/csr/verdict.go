@@ -78,12 +78,21 @@ func (v Verdict) Override() string {
 	}
 }
 
-// Type is "client" or "serving".
-func (v Verdict) Type() string {
+// Signer says which of a kubelet's two certificates is asked for.
+type Signer string
+
+// The signers.
+const (
+	Client  Signer = "client"
+	Serving Signer = "serving"
+)
+
+// Signer is the request's signer.
+func (v Verdict) Signer() Signer {
 	if v.CSR.Serving {
-		return "serving"
+		return Serving
 	}
-	return "client"
+	return Client
 }
 
 // Facts are what the policy needs beside the snapshot.

@@ -128,9 +128,7 @@ func (e *exam) ingressBackends() (names []string, servers map[string][]cluster.S
 	for _, port := range slices.Compact(ports) {
 		onPort := cluster.Where(e.Probes.Balancer.Servers, func(s cluster.Server) bool { return s.Port == port })
 		// One HAProxy may serve several clusters. A backend is ours if it has one of our nodes, or is the only one.
-		ours := cluster.Where(onPort, func(s cluster.Server) bool {
-			return slices.ContainsFunc(e.Nodes, func(n *cluster.Node) bool { return slices.Contains(n.Addresses, s.Host) })
-		})
+		ours := cluster.Where(onPort, func(s cluster.Server) bool { return e.NodeAt(s.Host) != nil })
 		if !slices.ContainsFunc(onPort, func(s cluster.Server) bool { return s.Backend != onPort[0].Backend || s.Host == "" }) {
 			ours = onPort
 		}

@@ -178,7 +178,7 @@ func apiUnreachable(e *exam) *Finding {
 	}
 	for _, server := range parked {
 		f.about("haproxy", server.ID())
-		f.see("%s is in maintenance, left from an earlier install", server.ID())
+		f.see("%s is in maintenance; a new install needs it back", server.ID())
 		f.do("echo %s | socat stdio %s", "set server "+server.ID()+" state ready", e.Probes.Balancer.Socket)
 	}
 	if e.Source == cluster.Preflight {

@@ -123,15 +123,21 @@ func (e *exam) advancing() bool {
 	return !e.advanced.IsZero() && !e.lasted(e.advanced, usual) || e.rollingUnseen()
 }
 
-// rollingUnseen reports a static pod rollout that is within its time, in a dump that lacks its pods.
-// Only they would show its progress, and an install or upgrade waits for it.
+// rollingUnseen reports a rollout that is within its time, in a dump that lacks the static pods or
+// the Nodes that would show its progress. An install or upgrade waits for it.
 func (e *exam) rollingUnseen() bool {
-	if e.Live() || e.NowIsFloor || !e.installing() && !e.Version.Upgrading() {
+	if e.Live() || !e.installing() && !e.Version.Upgrading() {
 		return false
 	}
 	return slices.ContainsFunc(e.unsettled, func(o *cluster.Operator) bool {
 		health, c := o.Health()
-		return slices.Contains(staticPodOperators, o.Name) && health == cluster.HealthProgressing && !c.Since.IsZero() && !e.lasted(c.Since, ages) &&
+		switch {
+		case health != cluster.HealthProgressing || c.Since.IsZero():
+			return false
+		case o.Name == "machine-config":
+			return e.Version.Upgrading() && len(e.Nodes) == 0 && !e.lasted(c.Since, wholeInstall)
+		}
+		return slices.Contains(staticPodOperators, o.Name) && !e.NowIsFloor && !e.lasted(c.Since, ages) &&
 			!slices.ContainsFunc(e.Pods, func(p *cluster.Pod) bool { return p.Namespace == "openshift-"+o.Name })
 	})
 }

@@ -64,7 +64,7 @@ func badHostname(e *exam) *Finding {
 	f.Summary = "the nodes' DNS records are missing or do not match"
 	f.do("give each node an A record and a PTR record that agree: a node may take its name from the PTR")
 	// Agent and VIP installs name their hosts by other means.
-	return f.warnUnless(e.Install.OwnBalancer() && !e.Install.Agent)
+	return f.warnUnless(e.Install.OwnBalancer() && len(e.Install.VIPs) == 0 && !e.Install.Agent)
 }
 
 func nodesMissing(e *exam) *Finding {

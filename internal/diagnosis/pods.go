@@ -79,10 +79,11 @@ func podsStuckCreating(e *exam) *Finding {
 	first := pods[0]
 	f.Summary = text.Count(len(pods), "pod") + text.Agree(len(pods), " is", " are") + " stuck creating"
 	oneNode := !slices.ContainsFunc(pods, func(p *cluster.Pod) bool { return p.Node != first.Node })
-	explained := false
+	// A sandbox that fails is the node's doing; a missing volume or secret is the workload's own.
+	explained, ownFault := false, false
 	for _, p := range pods[:min(len(pods), 3)] {
 		if ev := e.lastEvent(&p.Meta); ev != nil {
-			explained = true
+			explained, ownFault = true, ownFault || ev.Reason != "FailedCreatePodSandBox"
 			f.see("%s, for %s: %s", p.Key(), e.age(p.Since), ev.Message)
 		} else {
 			f.see("%s on %s, for %s", p.Key(), p.Node, e.age(p.Since))
@@ -113,7 +114,7 @@ func podsStuckCreating(e *exam) *Finding {
 		}
 		f.do("ssh %s journalctl -b -u kubelet -u crio -u containerd", user+address)
 	}
-	return f.warnUnless((matters || oneNode && len(pods) > 1 && !explained) && !e.churning())
+	return f.warnUnless((matters || oneNode && len(pods) > 1 && !ownFault) && !e.churning())
 }
 
 func podCrashLoop(e *exam) *Finding {

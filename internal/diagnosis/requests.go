@@ -45,6 +45,9 @@ func csrPending(e *exam) *Finding {
 	}
 	f.Advice = []string{"oc adm certificate approve " + strings.Join(names, " ")}
 	f.ForGood = []string{"they come in waves; `ocp-watchdog --dir DIR` checks and approves them as they come"}
+	if slices.Contains(f.explains, NodeNotReady) {
+		f.ForGood = append(f.ForGood, "it lets a master re-join only after `ocp-watchdog approve --existing`")
+	}
 	return f.warnUnless(current)
 }
 

@@ -30,7 +30,8 @@ func lastProgress(s *cluster.Snapshot) time.Time {
 	}
 	for _, n := range s.Nodes {
 		note(n.Created)
-		if n.Ready() {
+		// A reboot by the machine-config daemon is a step of a rollout.
+		if n.Ready() || n.Updating {
 			note(n.Conditions.Get(cluster.Ready).Since)
 		}
 	}

@@ -44,6 +44,13 @@ func TestVerdicts(t *testing.T) {
 	rollout := func(minutes int) change {
 		return all(upgrading, progressing("kube-apiserver", minutes, "NodeInstaller", "NodeInstallerProgressing: 1 node is at revision 11"))
 	}
+	reboots := func(minutes int) change {
+		return all(upgrading, progressing("machine-config", minutes, "", "Working towards 4.16.9"))
+	}
+	rebooting := func(minutes int) change {
+		return all(reboots(25), lost("worker1", minutes), func(s *snapshot) { s.Node("worker1").Updating = true })
+	}
+	withoutNodes := all(gathered, func(s *snapshot) { s.Nodes = nil; delete(s.States, cluster.KindNode) })
 	for _, tt := range []struct {
 		name    string
 		given   change
@@ -60,6 +67,10 @@ func TestVerdicts(t *testing.T) {
 		{"an upgrade", all(upgrading, advancing, progressing("network", 8, "Deploying")), diagnosis.Progressing, ""},
 		{"a rollout in a dump without its pods", all(rollout(14), gathered), diagnosis.Progressing, ""},
 		{"an overdue rollout in such a dump", all(rollout(35), gathered), diagnosis.Stalled, "static-pod-rollout-stuck"},
+		{"an upgrade that reboots a node", rebooting(2), diagnosis.Progressing, ""},
+		{"a reboot that does not end", rebooting(22), diagnosis.Stalled, "node-not-ready"},
+		{"reboots in a dump without Nodes", all(reboots(25), withoutNodes), diagnosis.Progressing, ""},
+		{"overdue reboots in such a dump", all(reboots(70), withoutNodes), diagnosis.Stalled, "operator-unhealthy"},
 		{"a watched rollout that starts no pod", rollout(14), diagnosis.Stalled, "operator-unhealthy"},
 		{"a blocker while the rest advances", all(installing, advancing, noRegistryStorage), diagnosis.Progressing, "registry-storage"},
 		{"a blocker and no progress", foundingCase, diagnosis.Stalled, "router-lb-mismatch"},

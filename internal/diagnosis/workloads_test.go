@@ -99,6 +99,8 @@ var workloadRows = []row{
 
 	fires("pods-stuck-creating", "one node", plainKubernetes, stuckOnMaster1).saying("on master1", "no other node has any", "journalctl -b -u kubelet"),
 	fires("pods-stuck-creating", "an odd name", plainKubernetes, addNode("master3.lab.test", "192.0.2.20"), creating("kube-system/kube-proxy-a", "master3.lab.test", 40)).saying("fully qualified"),
+	fires("pods-stuck-creating", "a node that makes no sandbox", plainKubernetes, twoStuck("FailedCreatePodSandBox")),
+	warns("pods-stuck-creating", "a workload's own missing volume", plainKubernetes, twoStuck("FailedMount")),
 	spares("pods-stuck-creating", "a slow pull", plainKubernetes, creating("kube-system/kube-proxy-a", "master1", 4)),
 	spares("pods-stuck-creating", "the node is down", plainKubernetes, stuckOnMaster1, lost("master1", 40)),
 	ranks("pods-stuck-creating", "network-not-ready > pods-stuck-creating", plainKubernetes, stuckOnMaster1, withoutCNI("worker0", 40)),
@@ -120,4 +122,8 @@ var workloadRows = []row{
 
 func askedAgo(age time.Duration) func(*cluster.Snapshot) {
 	return func(s *cluster.Snapshot) { s.Probes.MetricsAge = age }
+}
+
+func twoStuck(reason string) change {
+	return all(creating("shop/a", "worker0", 40), warning("shop/a", 1, reason, "no"), creating("shop/b", "worker0", 40), warning("shop/b", 1, reason, "no"))
 }

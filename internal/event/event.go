@@ -6,6 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
+
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 	"github.com/ocp-watchdog/ocp-watchdog/stages"
 )
@@ -79,17 +82,17 @@ type Event struct {
 	Topic   Topic     `json:"topic,omitempty"`
 	DryRun  bool      `json:"dryRun,omitempty"`
 
-	Cluster   string           `json:"cluster,omitempty"`
-	Stage     stages.Stage     `json:"stage,omitempty"`
-	Milestone stages.Milestone `json:"milestone,omitempty"`
-	Expected  string           `json:"expected,omitempty"`
-	Verdict   string           `json:"verdict,omitempty"`
+	Cluster   string            `json:"cluster,omitempty"`
+	Stage     stages.Stage      `json:"stage,omitempty"`
+	Milestone stages.Milestone  `json:"milestone,omitempty"`
+	Expected  string            `json:"expected,omitempty"`
+	Verdict   diagnosis.Verdict `json:"verdict,omitempty"`
 
-	CSR    string   `json:"csr,omitempty"`
-	CSRs   []string `json:"csrs,omitempty"`
-	Count  int      `json:"count,omitempty"`
-	Signer string   `json:"signer,omitempty"`
-	Node   string   `json:"node,omitempty"`
+	CSR    string     `json:"csr,omitempty"`
+	CSRs   []string   `json:"csrs,omitempty"`
+	Count  int        `json:"count,omitempty"`
+	Signer csr.Signer `json:"signer,omitempty"`
+	Node   string     `json:"node,omitempty"`
 	// Nodes are the other hosts that the message names, and Addresses a node's own, so that a
 	// report can hide them.
 	Nodes     []string `json:"nodes,omitempty"`
@@ -102,12 +105,12 @@ type Event struct {
 	// State is the operator's or the node's state after the change.
 	State string `json:"state,omitempty"`
 
-	Finding  string   `json:"finding,omitempty"`
-	Severity string   `json:"severity,omitempty"`
-	Evidence []string `json:"evidence,omitempty"`
-	Blocks   []string `json:"blocks,omitempty"`
-	Advice   []string `json:"advice,omitempty"`
-	ForGood  []string `json:"forGood,omitempty"`
+	Finding  diagnosis.ID       `json:"finding,omitempty"`
+	Severity diagnosis.Severity `json:"severity,omitempty"`
+	Evidence []string           `json:"evidence,omitempty"`
+	Blocks   []string           `json:"blocks,omitempty"`
+	Advice   []string           `json:"advice,omitempty"`
+	ForGood  []string           `json:"forGood,omitempty"`
 
 	Remedy  string  `json:"remedy,omitempty"`
 	Hook    string  `json:"hook,omitempty"`
@@ -129,8 +132,9 @@ type Event struct {
 // Cleaned returns the event with every free text reduced to one safe line.
 func (e Event) Cleaned() Event {
 	for _, s := range []*string{
-		&e.Operator, &e.Condition, &e.Status, &e.State, &e.Finding, &e.Severity, &e.Remedy, &e.Hook, &e.Reason,
-		&e.Verdict, &e.Signer, (*string)(&e.Type), (*string)(&e.Topic), (*string)(&e.Level), (*string)(&e.Outcome), (*string)(&e.Stage),
+		&e.Operator, &e.Condition, &e.Status, &e.State, &e.Remedy, &e.Hook, &e.Reason,
+		(*string)(&e.Type), (*string)(&e.Topic), (*string)(&e.Level), (*string)(&e.Outcome), (*string)(&e.Stage),
+		(*string)(&e.Finding), (*string)(&e.Severity), (*string)(&e.Verdict), (*string)(&e.Signer),
 	} {
 		*s = text.Line(*s)
 	}

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
+
 	"github.com/ocp-watchdog/ocp-watchdog/stages"
 )
 
@@ -21,7 +24,7 @@ type Tally struct {
 	// Hooks holds "milestone/name" for each milestone hook that has succeeded.
 	Hooks map[string]bool
 	// Standing holds the findings that have not cleared, each with the hooks that have heard of it.
-	Standing        map[string][]string
+	Standing        map[diagnosis.ID][]string
 	Client, Serving int
 	// Actions are the latest things that remedies and hooks did, and what came of them.
 	Actions []Event
@@ -32,7 +35,7 @@ type Tally struct {
 
 // NewTally returns the tally of no events.
 func NewTally() *Tally {
-	return &Tally{Reached: map[stages.Milestone]time.Time{}, Hooks: map[string]bool{}, Owed: map[string][]string{}, Standing: map[string][]string{}}
+	return &Tally{Reached: map[stages.Milestone]time.Time{}, Hooks: map[string]bool{}, Owed: map[string][]string{}, Standing: map[diagnosis.ID][]string{}}
 }
 
 // Add counts an event.
@@ -51,7 +54,7 @@ func (t *Tally) Add(e Event) {
 			t.Expected = e.Expected
 			delete(t.Reached, stages.InstallComplete)
 		}
-	case e.Type == CSRApproved && e.Signer == "serving":
+	case e.Type == CSRApproved && e.Signer == csr.Serving:
 		t.Serving++
 	case e.Type == CSRApproved:
 		t.Client++

@@ -28,15 +28,25 @@ type Socket string
 // Read returns the table of servers, or the reason why it cannot be had.
 func (s Socket) Read(ctx context.Context) *cluster.Balancer {
 	b := &cluster.Balancer{Socket: string(s)}
-	level, err := s.ask(ctx, "show cli level")
-	if err == nil {
-		b.Admin = level == "admin"
+	var err error
+	if b.Admin, err = s.admin(ctx); err == nil {
 		b.Servers, err = s.servers(ctx)
 	}
 	if err != nil {
 		b.Error = text.Line(err.Error())
 	}
 	return b
+}
+
+func (s Socket) admin(ctx context.Context) (bool, error) {
+	level, err := s.ask(ctx, "show cli level")
+	if err != nil || !strings.HasPrefix(level, "Unknown command") {
+		return level == "admin", err
+	}
+	// RHEL 8's HAProxy 1.8 lacks that command. This one names no server, so it changes nothing, and
+	// its complaint about that comes only after the level has passed.
+	reply, err := s.ask(ctx, "set server")
+	return strings.Contains(reply, "backend/server"), err
 }
 
 // Maintain takes backend/server out of service until HAProxy is reloaded.

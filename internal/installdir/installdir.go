@@ -36,7 +36,10 @@ func Present(dir string) bool {
 
 // Reader rereads the directory when its files change. It is not safe for concurrent use.
 type Reader struct {
-	Dir   string
+	Dir string
+	// BootstrappedAt, if set, is a second witness: the installer logs that only if it was told to wait.
+	BootstrappedAt func() time.Time
+
 	stamp string
 	last  cluster.Install
 	err   error
@@ -60,9 +63,11 @@ func (r *Reader) Read() (cluster.Install, error) {
 		}
 	}
 	r.last.Dir = r.Dir
-	// The log is long and only matters once the certificates are old.
+	// The records are long and only matter once the certificates are old.
 	if log := filepath.Join(r.Dir, logFile); !r.last.Expires.IsZero() && time.Now().After(r.last.Expires) && Stamp(log) != r.logStamp {
-		r.logStamp, r.bootstrapped = Stamp(log), mentionsBootstrapEnd(log, r.last.Expires.Add(-certificateLife))
+		made := r.last.Expires.Add(-certificateLife)
+		r.logStamp = Stamp(log)
+		r.bootstrapped = mentionsBootstrapEnd(log, made) || r.BootstrappedAt != nil && r.BootstrappedAt().After(made)
 	}
 	r.last.Bootstrapped = r.bootstrapped
 	return r.last, r.err

@@ -42,24 +42,27 @@ type installConfig struct {
 
 // platform takes what it can from the one section whose shape differs by platform and release.
 type platform struct {
-	name string
-	vips []string
+	name        string
+	vips        []string
+	userManaged bool
 }
 
 func (p *platform) UnmarshalJSON(data []byte) error {
 	var sections map[string]*struct {
-		APIVIP  string
-		APIVIPs []string
+		APIVIP       string
+		APIVIPs      []string
+		LoadBalancer struct{ Type string }
 	}
 	_ = json.Unmarshal(data, &sections) // fills in all that fits
 	for _, name := range slices.Sorted(maps.Keys(sections)) {
-		switch section := sections[name]; {
-		case section == nil:
+		section := sections[name]
+		if section == nil {
 			p.name = cmp.Or(p.name, name)
-		case len(section.APIVIPs) == 0 && section.APIVIP != "":
-			*p = platform{name, []string{section.APIVIP}}
-		default:
-			*p = platform{name, section.APIVIPs}
+			continue
+		}
+		*p = platform{name, section.APIVIPs, section.LoadBalancer.Type == "UserManaged"}
+		if len(p.vips) == 0 && section.APIVIP != "" {
+			p.vips = []string{section.APIVIP}
 		}
 	}
 	return nil
@@ -144,7 +147,7 @@ func facts(s *state) cluster.Install {
 	if c := s.config(); c != nil {
 		out.Name, out.BaseDomain = text.Line(c.Metadata.Name), text.Line(c.BaseDomain)
 		out.ControlPlane = c.ControlPlane.Replicas + c.Arbiter.Replicas
-		out.Platform = text.Line(c.Platform.name)
+		out.Platform, out.UserManagedBalancer = text.Line(c.Platform.name), c.Platform.userManaged
 		for _, vip := range c.Platform.vips {
 			out.VIPs = append(out.VIPs, text.Line(vip))
 		}

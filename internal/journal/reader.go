@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/stages"
+
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 )
@@ -111,4 +113,17 @@ func Latest(stateDir string) (string, error) {
 		return "", fmt.Errorf("no journal in %s; give the --dir or --state-dir that the watchdog ran with", stateDir)
 	}
 	return filepath.Dir(slices.MaxFunc(files, func(a, b string) int { return modified[a].Compare(modified[b]) })), nil
+}
+
+// BootstrappedAt is the last time that a cluster was seen to finish bootstrap, or zero.
+func BootstrappedAt(stateDir string) (at time.Time) {
+	entries, _ := os.ReadDir(stateDir) // without a journal, nothing is known
+	for _, entry := range entries {
+		_, _ = readFile(filepath.Join(stateDir, entry.Name(), installFile), func(e event.Event) {
+			if e.Type == event.Stage && e.Milestone == stages.BootstrapComplete && e.Time.After(at) {
+				at = e.Time
+			}
+		})
+	}
+	return at
 }

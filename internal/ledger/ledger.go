@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
+
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
 )
@@ -25,6 +27,9 @@ const (
 	keyGrants   = "grants"
 	keyAttempts = "attempts"
 )
+
+// PausedNotice tells a person what the pause switch does.
+const PausedNotice = "paused: no approval, remedy or hook until `ocp-watchdog resume`"
 
 // The ways in which a ledger can be unusable.
 var (
@@ -48,10 +53,10 @@ type Ledger struct {
 // Attempt is a claim on the budget, made before the action.
 type Attempt struct {
 	// ID lets the claimant find its claim again.
-	ID      string    `json:"id"`
-	At      time.Time `json:"at"`
-	Finding string    `json:"finding"`
-	Target  Target    `json:"target"`
+	ID      string       `json:"id"`
+	At      time.Time    `json:"at"`
+	Finding diagnosis.ID `json:"finding"`
+	Target  Target       `json:"target"`
 	// Deadline is the end of the backoff. After it, any watchdog may settle the attempt.
 	Deadline time.Time `json:"deadline"`
 	// Outcome is empty for a bare claim, then acted, then cured or not-cured.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
@@ -33,7 +32,6 @@ type Mirror struct {
 // NewMirror returns a mirror that calls changed, which must not block, when a kind changes. The
 // empty kind stands for the connection.
 func NewMirror(target Target, clock *Clock, changed func(cluster.Kind)) *Mirror {
-	target.pinned = new(atomic.Pointer[string])
 	return &Mirror{target: target, clock: clock, changed: changed, apiSince: time.Now()}
 }
 

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"sync/atomic"
 
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -24,6 +26,8 @@ type Target struct {
 	InCluster  bool
 	Resolver   string
 
+	// preferred is the context to take if the file has it and the user named none.
+	preferred string
 	// pinned, if set, remembers the context that was used first. `oc login` and `use-context` change
 	// a file's current context, and a running watchdog must not follow them to another cluster.
 	pinned *atomic.Pointer[string]
@@ -31,7 +35,28 @@ type Target struct {
 
 // TargetOf is the cluster that the settings name.
 func TargetOf(c *config.Config) Target {
-	return Target{Kubeconfig: c.KubeconfigPath(), Context: c.Context, InCluster: c.InCluster, Resolver: c.Resolver}
+	t := Target{Kubeconfig: c.KubeconfigPath(), Context: c.Context, InCluster: c.InCluster, Resolver: c.Resolver}
+	if c.Kubeconfig == "" {
+		// The directory's cluster is the one that the installer wrote there, wherever `oc login` has been since.
+		t.preferred = "admin"
+	}
+	return t
+}
+
+// Pinned returns a target that keeps to the first context that it uses.
+func (t Target) Pinned() Target {
+	t.pinned = new(atomic.Pointer[string])
+	return t
+}
+
+// ContextInUse names the context, and reports whether other programs would take it too.
+func (t Target) ContextInUse() (name string, current bool) {
+	raw, err := t.load()
+	if t.InCluster || err != nil {
+		return t.Context, t.Context == ""
+	}
+	name = t.choose(raw)
+	return name, name == raw.CurrentContext
 }
 
 // Server is the address that the kubeconfig names. The error says why there is none yet.
@@ -47,6 +72,23 @@ func (t Target) restConfig() (*rest.Config, error) {
 	if t.InCluster {
 		return rest.InClusterConfig()
 	}
+	raw, err := t.load()
+	if err != nil {
+		return nil, err
+	}
+	name := t.choose(raw)
+	// Not the deferred loader: given an empty file it would fall back to the cluster that we run in.
+	config, err := clientcmd.NewNonInteractiveClientConfig(*raw, name, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	if err != nil {
+		return nil, fmt.Errorf("%s is half-written or names no cluster", t.Kubeconfig)
+	}
+	if t.pinned != nil {
+		t.pinned.Store(&name)
+	}
+	return config, nil
+}
+
+func (t Target) load() (*clientcmdapi.Config, error) {
 	rules := &clientcmd.ClientConfigLoadingRules{Precedence: filepath.SplitList(t.Kubeconfig)}
 	if _, err := os.Stat(t.Kubeconfig); err == nil || len(rules.Precedence) == 1 {
 		f, err := os.Open(t.Kubeconfig)
@@ -66,21 +108,19 @@ func (t Target) restConfig() (*rest.Config, error) {
 	if _, ok := raw.Contexts[t.Context]; t.Context != "" && !ok {
 		return nil, fmt.Errorf("%s has no context %q", t.Kubeconfig, t.Context)
 	}
-	name := cmp.Or(t.Context, raw.CurrentContext)
+	return raw, nil
+}
+
+func (t Target) choose(raw *clientcmdapi.Config) string {
 	if t.pinned != nil {
 		if first := t.pinned.Load(); first != nil && raw.Contexts[*first] != nil {
-			name = *first
+			return *first
 		}
 	}
-	// Not the deferred loader: given an empty file it would fall back to the cluster that we run in.
-	config, err := clientcmd.NewNonInteractiveClientConfig(*raw, name, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
-	if err != nil {
-		return nil, fmt.Errorf("%s is half-written or names no cluster", t.Kubeconfig)
+	if t.preferred != "" && raw.Contexts[t.preferred] != nil {
+		return cmp.Or(t.Context, t.preferred)
 	}
-	if t.pinned != nil {
-		t.pinned.Store(&name)
-	}
-	return config, nil
+	return cmp.Or(t.Context, raw.CurrentContext)
 }
 
 // stamp changes when the kubeconfig does.

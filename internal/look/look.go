@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/journal"
+
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
@@ -65,6 +67,11 @@ func Preflight(ctx context.Context, c *config.Config) (*cluster.Snapshot, error)
 
 func addInstall(s *cluster.Snapshot, c *config.Config) (err error) {
 	s.Settings = c.Settings()
-	s.Install, err = (&installdir.Reader{Dir: c.Dir}).Read()
+	s.Install, err = InstallDir(c).Read()
 	return err
+}
+
+// InstallDir reads the install directory, with the journal's word on whether bootstrap is over.
+func InstallDir(c *config.Config) *installdir.Reader {
+	return &installdir.Reader{Dir: c.Dir, BootstrappedAt: func() time.Time { return journal.BootstrappedAt(c.StatePath()) }}
 }

@@ -10,6 +10,9 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
+
+	"golang.org/x/crypto/x509roots/fallback/bundle"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/installdir"
@@ -76,16 +79,23 @@ func (r *round) logIn(ctx context.Context, m installdir.Mirror) cluster.Probe {
 	return result(m.Host, "", err)
 }
 
-// roots are what a node trusts: the install's bundle, and public authorities, for which this host's
-// store has to stand in.
-func roots(bundle string) *x509.CertPool {
-	pool, err := x509.SystemCertPool()
-	if err != nil {
-		pool = x509.NewCertPool()
-	}
-	pool.AppendCertsFromPEM([]byte(bundle))
+// roots are what a node trusts: public authorities and the install's bundle. This host's own store
+// would hide the commonest mistake, as whoever filled the mirror has put its CA there.
+func roots(trustBundle string) *x509.CertPool {
+	pool := publicRoots().Clone()
+	pool.AppendCertsFromPEM([]byte(trustBundle))
 	return pool
 }
+
+var publicRoots = sync.OnceValue(func() *x509.CertPool {
+	pool := x509.NewCertPool()
+	for root := range bundle.Roots() {
+		if cert, err := x509.ParseCertificate(root.Certificate); err == nil {
+			pool.AddCert(cert)
+		}
+	}
+	return pool
+})
 
 // tokenURL is where a Bearer challenge sends us, or "" if that is not the mirror's own host.
 func tokenURL(challenge, mirror string) string {

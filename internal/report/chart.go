@@ -80,8 +80,8 @@ func (r *Report) chart() *chart {
 	findings, operators, nodes, actions := lanes{}, lanes{}, lanes{}, lanes{}
 	for _, f := range r.Findings {
 		if !f.Time.After(c.end) {
-			l := findings.get(f.Finding)
-			l.Bars = append(l.Bars, c.bar(f.Time, cmp.Or(f.Cleared, c.end), f.Severity, f.Severity))
+			l := findings.get(string(f.Finding))
+			l.Bars = append(l.Bars, c.bar(f.Time, cmp.Or(f.Cleared, c.end), string(f.Severity), string(f.Severity)))
 		}
 	}
 	for _, e := range r.Events {

@@ -57,7 +57,7 @@ func (r *Report) HTML() string {
 		if i == 0 {
 			p.put(`<h2>Findings</h2>`)
 		}
-		p.put(`<article class="is-%s"><h3>%s</h3><dl>`, f.Severity, f.Message)
+		p.put(`<article class="is-%s"><h3>%s</h3><dl>`, string(f.Severity), f.Message)
 		p.entries("From", r.Clock(f.Time)+", "+f.Lasted())
 		p.entries("Evidence", f.Evidence...)
 		if len(f.Blocks) > 0 {

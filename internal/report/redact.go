@@ -64,7 +64,7 @@ func (r *redactor) learn(e event.Event) {
 	if domain := strings.ToLower(e.Cluster); domain != "" && !strings.Contains(domain, "/") && !slices.Contains(r.domains, domain) {
 		r.domains = append(r.domains, domain)
 	}
-	for _, word := range []string{e.Operator, e.Finding, e.Remedy, string(e.Stage), string(e.Milestone)} {
+	for _, word := range []string{e.Operator, string(e.Finding), e.Remedy, string(e.Stage), string(e.Milestone)} {
 		r.readable[word] = true
 	}
 	hosts := slices.Concat([]string{e.Node}, e.Addresses, e.Nodes)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
+
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 )
@@ -46,7 +48,7 @@ func (e Episode) Lasted() string {
 // New digests events, of which there must be at least one.
 func New(events []event.Event) *Report {
 	slices.SortStableFunc(events, func(a, b event.Event) int { return a.Time.Compare(b.Time) })
-	r, tally, open := &Report{}, event.NewTally(), map[string]int{}
+	r, tally, open := &Report{}, event.NewTally(), map[diagnosis.ID]int{}
 	for _, e := range events {
 		tally.Add(e)
 		i, standing := open[e.Finding]

@@ -73,7 +73,7 @@ const (
 // Node is one node.
 type Node struct {
 	Name  string    `json:"name"`
-	Role  string    `json:"role,omitempty"`
+	Role  Role      `json:"role,omitempty"`
 	State NodeState `json:"state"`
 	// CSR describes its undecided request, such as "serving CSR held".
 	CSR string `json:"csr,omitempty"`
@@ -145,22 +145,29 @@ func (a *Assessment) nodes() (rows []Node, pending int) {
 			state = " CSR held"
 		}
 		if _, seen := requests[v.Node]; !seen && v.Node != "" && s.Node(v.Node) == nil && len(joining) < mostListed {
-			joining = append(joining, Node{Name: v.Node, State: NodeJoining, CSR: v.Type() + state})
+			joining = append(joining, Node{Name: v.Node, State: NodeJoining, CSR: string(v.Signer()) + state})
 		}
-		requests[v.Node] = v.Type() + state
+		requests[v.Node] = string(v.Signer()) + state
 	}
 	for _, n := range s.Nodes {
-		rows = append(rows, Node{Name: n.Name, Role: Role(n), State: StateOf(n), CSR: requests[n.Name]})
+		rows = append(rows, Node{Name: n.Name, Role: roleOf(n), State: StateOf(n), CSR: requests[n.Name]})
 	}
 	return append(rows, joining...), pending
 }
 
-// Role is "master" or "worker".
-func Role(n *cluster.Node) string {
+// Role is a node's part in the cluster.
+type Role string
+
+const (
+	master Role = "master"
+	worker Role = "worker"
+)
+
+func roleOf(n *cluster.Node) Role {
 	if n.ControlPlane() {
-		return "master"
+		return master
 	}
-	return "worker"
+	return worker
 }
 
 // StateOf is the state of a node that exists.

@@ -50,3 +50,25 @@ func mask(s string) string {
 	}
 	return s
 }
+
+// A Stream cleans output that comes a line at a time, over which a private key is spread.
+type Stream struct{ inKey bool }
+
+var keyLine = regexp.MustCompile(`[A-Za-z0-9+/]{16,}|=\W*$`)
+
+// Clean is the package's Clean for the next line.
+func (s *Stream) Clean(line string) string {
+	begin, end := strings.LastIndex(line, "-----BEGIN "), strings.LastIndex(line, "-----END ")
+	within := s.inKey
+	switch {
+	case begin > end:
+		s.inKey = strings.Contains(line[begin:], "PRIVATE KEY-----")
+	case end >= 0:
+		s.inKey = false
+	}
+	// A key that was cut short must not hide the rest of the output.
+	if within && (end >= 0 || keyLine.MatchString(line) || !strings.Contains(strings.TrimSpace(line), " ")) {
+		return Masked
+	}
+	return Clean(line)
+}

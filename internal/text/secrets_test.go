@@ -58,3 +58,21 @@ func TestLookAlikesStay(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyIsMaskedAcrossLines(t *testing.T) {
+	var s Stream
+	for _, line := range [][2]string{
+		{"key: -----BEGIN EC PRIVATE KEY-----", "key: " + Masked},
+		{"level=debug msg=MHcCAQEEIBkg4LVWM9nuwNSk3yByxZpY", Masked},
+		{"  c2hvcnQ", Masked},
+		{"-----END EC PRIVATE KEY-----", Masked},
+		{"-----BEGIN CERTIFICATE-----", "-----BEGIN CERTIFICATE-----"},
+		{"MIIBszCCAVmgAwIBAgIUW5", "MIIBszCCAVmgAwIBAgIUW5"},
+		{"-----BEGIN PRIVATE KEY-----", Masked},
+		{"the key was cut short", "the key was cut short"},
+	} {
+		if got := s.Clean(line[0]); got != line[1] {
+			t.Errorf("%q gives %q", line[0], got)
+		}
+	}
+}

@@ -3,10 +3,10 @@ kind: Job
 metadata: {name: ocp-watchdog}
 spec:
   backoffLimit: 6
-  # A time-out or a blocker is an answer, not a crash.
+  # A time-out or a blocker is an answer, not a crash. Exit 2 may be one, for a container's first process.
   podFailurePolicy:
     rules:
-      - {action: FailJob, onExitCodes: {operator: In, values: [2, 5, 6, 10]}}
+      - {action: FailJob, onExitCodes: {operator: In, values: [5, 6, 10]}}
   template:
     metadata:
       labels: {app.kubernetes.io/name: ocp-watchdog}

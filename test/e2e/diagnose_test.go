@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -96,13 +98,15 @@ func TestBeforeTheAPIExists(t *testing.T) {
 	l.Front.Close()
 	l.blocked("lb-port-closed", preflight, strconv.Itoa(l.Ports.API), "connection refused")
 	l.blocked("lb-port-closed", diagnose)
-	contains(t, l.run(5, "--until", "api-up", "--timeout", "2s").stdout.String(), "[lb-port-closed]")
+	contains(t, l.run(5, "--until", "api-up", "--timeout", "6s").stdout.String(), "[lb-port-closed]")
 
 	// A single node and a VIP have no listener yet, and that is fine.
 	for _, shape := range []string{`, "controlPlane": {"replicas": 1}`, `, "platform": {"baremetal": {"apiVIPs": ["` + l.Address + `"]}}`} {
 		check(t, l.WriteInstallDir(time.Now(), shape))
 		l.run(0, "preflight")
 	}
+	check(t, l.WriteInstallDir(time.Now(), `, "platform": {"nutanix": {"apiVIPs": ["`+l.Address+`"], "loadBalancer": {"type": "UserManaged"}}}`))
+	l.blocked("lb-port-closed", preflight)
 	l.noWrites("")
 }
 
@@ -125,6 +129,11 @@ func TestMirrorTrustAndLogin(t *testing.T) {
 	}
 	install(nil, rehearsal.PullSecretAuth)
 	l.blocked("mirror-unusable", preflight, "unknown authority", "additionalTrustBundle")
+	// That this host trusts the mirror does the nodes no good.
+	trusting := command(t, "preflight", "--config", l.config)
+	trusting.Env = append(trusting.Env, "SSL_CERT_FILE=ca.pem")
+	check(t, os.WriteFile(filepath.Join(trusting.Dir, "ca.pem"), authority.PEM, 0o600))
+	start(t, trusting).exits(10)
 	install(authority.PEM, "d3Jvbmc6d3Jvbmc=")
 	l.blocked("mirror-unusable", preflight, "refuses the pull secret's login")
 	install(authority.PEM, rehearsal.PullSecretAuth)
@@ -172,6 +181,13 @@ func TestAfterTheInstall(t *testing.T) {
 	check(t, webhooks.Delete(ctx, "gatekeeper", metav1.DeleteOptions{}))
 	w.await(`"type":"finding-cleared"`, "pod-creation-blocked")
 	l.noWrites("")
+
+	// Switched off, with certificates long expired: the journal knows that this is no failed install.
+	w.stop()
+	check(t, l.WriteInstallDir(time.Now().Add(-25*time.Hour), ""))
+	l.Front.Dead.Store(true)
+	l.blocked("api-unreachable", diagnose)
+	l.blocked("ignition-expired", append(diagnose, "--state-dir", t.TempDir()))
 }
 
 func TestPlainKubernetesIsHealthy(t *testing.T) {

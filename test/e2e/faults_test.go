@@ -289,7 +289,7 @@ func TestStray404DoesNotOpenTheWindow(t *testing.T) {
 }
 
 func TestLoggingInElsewhereDoesNotMoveTheWatchdog(t *testing.T) {
-	s := newSurvivor(t)
+	oc, s := need(t, "oc"), newSurvivor(t)
 	elsewhere, err := rehearsal.StartControlPlane(s.Assets)
 	check(t, err)
 	defer elsewhere.Stop()
@@ -306,7 +306,19 @@ func TestLoggingInElsewhereDoesNotMoveTheWatchdog(t *testing.T) {
 	maps.Copy(merged.AuthInfos, other.AuthInfos)
 	maps.Copy(merged.Contexts, other.Contexts)
 	merged.CurrentContext = other.CurrentContext
+	named := s.daemon("--kubeconfig", path, "--state-dir", t.TempDir())
+	named.await(`"milestone":"api-up"`)
 	s.outlive("oc login", "", func() { check(t, clientcmd.WriteToFile(*merged, path)) }, settle)
+	named.stop()
+
+	// Nor does it move a later command, or a hook's own oc.
+	contains(t, s.run(0, "approve", "production").stdout.String(), s.Address)
+	seen := filepath.Join(t.TempDir(), "server")
+	s.configure(fmt.Sprintf("hooks: [{name: where, milestone: api-up, command: [sh, -c, '%s whoami --show-server > %s']}]\n", oc, seen))
+	s.run(0, "--until", "api-up", "--state-dir", t.TempDir())
+	server, err := os.ReadFile(seen)
+	check(t, err)
+	contains(t, string(server), s.Address)
 	if elsewhere.Approved(t.Context(), bait) {
 		t.Fatal("it acted on the other cluster")
 	}

@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"bufio"
 	"fmt"
+	"io"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -83,9 +86,13 @@ func TestEveryManualStepBehindHAProxy(t *testing.T) {
 	first.await()
 	check(t, l.Play())
 	first.await(`"milestone":"api-up"`)
-	if got := lb.parked(); len(got) > 0 && !l.Bootstrapped() {
-		t.Fatalf("%v went into maintenance before bootstrap was complete", got)
-	}
+	eventually(t, "bootstrap complete", func() bool {
+		parked, complete := lb.parked(), l.Bootstrapped()
+		if len(parked) > 0 && !complete {
+			t.Fatalf("%v went into maintenance before bootstrap was complete", parked)
+		}
+		return complete
+	})
 	first.await(`"hook":"boot-workers"`, `"outcome":"succeeded"`)
 	if got := lb.parked(); !slices.Equal(got, []string{"machine-config/bootstrap"}) {
 		t.Fatalf("in maintenance when the workers were booted: %v", got)
@@ -148,5 +155,30 @@ func TestBootstrapStaysUnlessItIsSafeToRemove(t *testing.T) {
 			return len(w.events(`"outcome":"acted"`, "remove-bootstrap")) > reloads && len(lb.parked()) == 1
 		})
 		lb.restart("admin", true)
+	}
+}
+
+// The real HAProxy answers, behind a relay that makes `show cli level` as unknown as it is to 1.8.
+func TestLevelOfAnOldHAProxy(t *testing.T) {
+	_, lb := behindHAProxy(t)
+	relay, err := net.Listen("unix", lb.socket+".old")
+	check(t, err)
+	defer relay.Close()
+	go func() {
+		for client, err := relay.Accept(); err == nil; client, err = relay.Accept() {
+			command, _ := bufio.NewReader(client).ReadString('\n')
+			if server, err := net.Dial("unix", lb.socket); err == nil {
+				fmt.Fprint(server, strings.Replace(command, "show cli level", "no-such-command", 1))
+				_, _ = io.Copy(client, server)
+				_ = server.Close()
+			}
+			_ = client.Close()
+		}
+	}()
+	for _, level := range []string{"admin", "operator", "user"} {
+		lb.restart(level, true)
+		if b := haproxy.Socket(relay.Addr().String()).Read(t.Context()); b.Admin != (level == "admin") || len(b.Servers) == 0 || len(lb.parked()) > 0 {
+			t.Errorf("at level %s: %+v", level, b)
+		}
 	}
 }

@@ -162,7 +162,10 @@ func TestMilestonesLatchAndDaemonGoesOn(t *testing.T) {
 		t.Error("a milestone fired again after a restart")
 	}
 	// To expect more nodes is to ask anew.
-	contains(t, l.run(6, "--until", "nodes-ready", "--workers", "1", "--timeout", "5s").stdout.String(), "1 worker to be Ready")
+	more := l.daemon("--until", "nodes-ready", "--workers", "1")
+	more.await(`"type":"heartbeat"`, `"stage":"csr-approval"`)
+	more.signal(syscall.SIGINT)
+	more.exits(8)
 }
 
 func TestExitCodesWithoutACluster(t *testing.T) {

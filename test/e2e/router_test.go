@@ -10,6 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -78,9 +81,12 @@ func TestBudgetSurvivesKillsAndLostDisks(t *testing.T) {
 	last := l.run(6, "--until", "install-complete", "--timeout", "8s")
 	contains(t, last.stdout.String(), "NOT DONE (exit 6)", "[routes-unreachable]", "Evidence", "Dump")
 	evictions := l.evictions(3)
+	cm, err := l.Kube.CoreV1().ConfigMaps(cluster.SystemNamespace).Get(t.Context(), cluster.LedgerName, metav1.GetOptions{})
+	check(t, err)
+	claims := ledger.Parse(&cluster.ConfigMap{Data: cm.Data}).Attempts["restart-router"]
 	for i, want := range []time.Duration{backoff, 2 * backoff} {
-		// The spacing is between claims; each request follows its claim by one write.
-		if gap := evictions[i+1].At.Sub(evictions[i].At); gap < want-time.Second {
+		// The backoff runs from the claim, which its eviction follows by a write that may be slow.
+		if gap := evictions[i+1].At.Sub(claims[i].At); gap < want || evictions[i].At.Before(claims[i].At) {
 			t.Errorf("eviction %d came %s after the one before, want %s", i+2, gap, want)
 		}
 	}

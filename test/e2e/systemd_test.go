@@ -98,6 +98,21 @@ func TestNotifyProtocol(t *testing.T) {
 	}
 }
 
+// systemd ends a hung loop with SIGABRT, and restarts it only if the exit is not a final code.
+func TestACrashIsNotAFinalExit(t *testing.T) {
+	t.Parallel()
+	w := start(t, command(t, "run", "-o", "json"))
+	w.await()
+	limits, err := os.ReadFile(fmt.Sprintf("/proc/%d/limits", w.cmd.Process.Pid))
+	check(t, err)
+	if !regexp.MustCompile(`core file size +0 +0`).Match(limits) {
+		t.Errorf("it may leave a core file:\n%s", limits)
+	}
+	w.signal(syscall.SIGABRT)
+	w.exits(-1) // by a signal
+	contains(t, w.stderr.String(), "goroutine ")
+}
+
 func checkUnits(t *testing.T, dir string) {
 	analyze := need(t, "systemd-analyze")
 	for _, unit := range []string{"ocp-watchdog.service", "ocp-watchdog@.service"} {

@@ -1,0 +1,92 @@
+package hooks
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/child"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+)
+
+func command(ctx context.Context, h config.Hook, dir string, target live.Target, about event.Event) error {
+	body, err := json.Marshal(about)
+	if err != nil {
+		return err
+	}
+	var output tail
+	cmd := exec.CommandContext(ctx, h.Command[0], h.Command[1:]...)
+	child.Isolate(cmd)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(append(body, '\n')), &output, &output
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	// A hook may leave a daemon behind, such as a VM, that keeps its output open.
+	cmd.WaitDelay = time.Second
+	kubeContext, current := target.ContextInUse()
+	for name, value := range map[string]string{
+		"HOOK": h.Name, "CLUSTER": about.Cluster, "STAGE": string(about.Stage), "MILESTONE": string(about.Milestone),
+		"FINDING": string(about.Finding), "SEVERITY": string(about.Severity), "MESSAGE": about.Message, "EVIDENCE": strings.Join(about.Evidence, "; "),
+		"DIR": dir, "CONTEXT": kubeContext, "IN_CLUSTER": strconv.FormatBool(target.InCluster),
+	} {
+		cmd.Env = append(cmd.Env, "OCP_WATCHDOG_"+name+"="+value)
+	}
+	// An oc or an ocp-watchdog in the hook must mean this cluster, whatever the user's shell had.
+	if !target.InCluster {
+		files := target.Kubeconfig
+		if !current {
+			selector, err := selectContext(kubeContext)
+			if err != nil {
+				return fmt.Errorf("it was not started, as its oc would mean another cluster: %w", err)
+			}
+			defer os.Remove(selector)
+			files = selector + string(os.PathListSeparator) + files
+		}
+		cmd.Env = append(cmd.Env, "KUBECONFIG="+files, "OCP_WATCHDOG_KUBECONFIG="+target.Kubeconfig)
+	}
+	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return fmt.Errorf("%w: %s", err, cmp.Or(output.String(), "no output"))
+	}
+	return nil
+}
+
+// selectContext writes a kubeconfig that only names a context. First in KUBECONFIG, its word counts.
+func selectContext(name string) (path string, err error) {
+	f, err := os.CreateTemp("", "ocp-watchdog-context-")
+	if err != nil {
+		return "", err
+	}
+	err = json.NewEncoder(f).Encode(map[string]string{"apiVersion": "v1", "kind": "Config", "current-context": name})
+	return f.Name(), errors.Join(err, f.Close())
+}
+
+// tail keeps the end of a hook's output, which is where the error is. It keeps far more than it
+// shows, so that a secret is not cut loose from the line that marks it.
+type tail struct{ last []byte }
+
+func (t *tail) Write(p []byte) (int, error) {
+	const keep = 64 << 10
+	t.last = append(t.last, p...)
+	if excess := len(t.last) - keep; excess > 0 {
+		_, rest, _ := bytes.Cut(t.last[excess:], []byte("\n"))
+		t.last = bytes.Clone(rest)
+	}
+	return len(p), nil
+}
+
+func (t *tail) String() string {
+	const show = 600
+	masked := text.Line(string(t.last))
+	return strings.ToValidUTF8(masked[max(len(masked)-show, 0):], "")
+}

@@ -1,0 +1,30 @@
+package watchdog
+
+import (
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/ocp-watchdog/ocp-watchdog/stages"
+)
+
+func TestUntilOutlastsABalancerThatCannotBeReached(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		o := Options{Config: DefaultConfig(), wall: time.Now}
+		o.Dir, o.Until, o.Timeout = t.TempDir(), stages.InstallComplete, time.Hour
+		o.HAProxy.Socket, o.HAProxy.BootstrapServers = o.Dir+"/no-socket", []string{"api/bootstrap"}
+		l := newLoop(o)
+		l.mirror, l.out = &restless{}, newOutlet(nil, nil)
+		defer l.out.close()
+		l.follow("")
+		result := l.finish(l.turns(t.Context(), t.Context()))
+		l.jobs.Wait()
+		if waited := time.Since(l.began) - o.StableFor; result.ExitCode != ExitOK || waited < hookPatience/2 || waited > 2*hookPatience {
+			t.Errorf("exit %d, %s after the install was complete", result.ExitCode, waited)
+		}
+		if advice := strings.Join(result.Event.ForGood, "\n"); !strings.Contains(advice, "no-socket") {
+			t.Errorf("the summary does not say what is left: %q", advice)
+		}
+	})
+}
