@@ -96,7 +96,9 @@ func Apply(ctx context.Context, session *live.Session, plan Plan, in Situation) 
 	amend(ctx, session, r.name, attempt.ID, func(a *ledger.Attempt) { a.Outcome = event.Acted })
 	e.Outcome, e.ForGood = event.Acted, r.name.Answers(in.Report).ForGood
 	e.Message = fmt.Sprintf("%s: %s %s to %s (attempt %d of %d)", r.name, r.did, e.Object, plan.Action, e.Attempt, plan.MaxAttempts)
-	about := corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: attempt.Target.Namespace, Name: e.Object, UID: types.UID(attempt.Target.UID)}
+	about := corev1.ObjectReference{
+		APIVersion: "v1", Kind: "Pod", Namespace: attempt.Target.Namespace, Name: e.Object, UID: types.UID(attempt.Target.UID),
+	}
 	if about.UID == "" {
 		about = corev1.ObjectReference{APIVersion: "imageregistry.operator.openshift.io/v1", Kind: "Config", Name: registryConfig}
 		e.Message = fmt.Sprintf("%s: %s %s (attempt %d of %d)", r.name, r.did, e.Object, e.Attempt, plan.MaxAttempts)

@@ -48,7 +48,10 @@ var table = []remedy{
 	{
 		name: RestartRouter, answers: []diagnosis.ID{diagnosis.RouterLBMismatch, diagnosis.RoutesUnreachable},
 		settings: func(r *config.Remediations) config.Remedy { return r.RestartRouter }, restarts: true,
-		kinds:  []cluster.Kind{cluster.KindNode, cluster.KindPod, cluster.KindDeployment, cluster.KindOperator, cluster.KindVersion, cluster.KindIngressController},
+		kinds: []cluster.Kind{
+			cluster.KindNode, cluster.KindPod, cluster.KindDeployment, cluster.KindOperator, cluster.KindVersion,
+			cluster.KindIngressController,
+		},
 		choose: chooseRouter, act: evict, cured: routesCured,
 		did: "evicted", byHand: "check the load balancer's 80 and 443 backends and the *.apps record",
 	},

@@ -77,7 +77,10 @@ func (c *changes) ofConditions(name string, now cluster.Conditions, state string
 	before, known := c.operators[name]
 	c.operators[name] = now
 	about := func(condition cluster.Condition, words string) Event {
-		e := Event{Type: event.Operator, Operator: name, State: state, Condition: string(condition.Type), Status: string(condition.Status), Reason: condition.Reason, Message: name + " " + words}
+		e := Event{
+			Type: event.Operator, Operator: name, State: state, Condition: string(condition.Type), Status: string(condition.Status),
+			Reason: condition.Reason, Message: name + " " + words,
+		}
 		if complains(condition) && condition.Words() != "" {
 			e.Message += ": " + text.Clip(condition.Words(), 400)
 		}
@@ -152,9 +155,8 @@ func (c *changes) ofFindings(a *status.Assessment, tally *event.Tally) []Event {
 		c.findings = map[diagnosis.ID]standing{}
 	}
 	var events []Event
-	seeing := !a.Snapshot.Blind() && !slices.ContainsFunc([]cluster.Kind{cluster.KindNode, cluster.KindCSR, cluster.KindPod, cluster.KindOperator}, func(k cluster.Kind) bool {
-		return a.Snapshot.States[k] == cluster.Unknown
-	})
+	essential := []cluster.Kind{cluster.KindNode, cluster.KindCSR, cluster.KindPod, cluster.KindOperator}
+	seeing := !a.Snapshot.Blind() && !slices.ContainsFunc(essential, func(k cluster.Kind) bool { return a.Snapshot.States[k] == cluster.Unknown })
 	// The tally also has those that stood when an earlier run ended.
 	for _, id := range slices.Sorted(maps.Keys(tally.Standing)) {
 		// What cannot be seen has not cleared.

@@ -56,7 +56,10 @@ func (l *loop) follow(id string) {
 	}
 	st.journal, st.unreadable = journal.Open(l.config.StatePath(), id, st.tally.Add)
 	if old.id != "" {
-		l.emit(Event{Type: event.Stage, Stage: stages.WaitingForAPI, Level: event.Warning, Message: "another cluster answers at this address: a reinstall, so everything starts over"})
+		l.emit(Event{
+			Type: event.Stage, Stage: stages.WaitingForAPI, Level: event.Warning,
+			Message: "another cluster answers at this address: a reinstall, so everything starts over",
+		})
 		return
 	}
 	st.title, st.recent = old.title, old.recent

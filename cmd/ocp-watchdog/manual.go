@@ -75,7 +75,8 @@ func manCommand() *cobra.Command {
 				})
 			}
 			root := cmd.Root()
-			fmt.Fprintf(&b, ".TH OCP\\-WATCHDOG 1\n.SH NAME\nocp\\-watchdog \\- %s\n.SH SYNOPSIS\n.B ocp\\-watchdog\n[COMMAND] [FLAGS]\n.SH DESCRIPTION\n%s\n.SH COMMANDS\n", root.Short, roff(root.Long))
+			fmt.Fprintf(&b, ".TH OCP\\-WATCHDOG 1\n.SH NAME\nocp\\-watchdog \\- %s\n", root.Short)
+			fmt.Fprintf(&b, ".SH SYNOPSIS\n.B ocp\\-watchdog\n[COMMAND] [FLAGS]\n.SH DESCRIPTION\n%s\n.SH COMMANDS\n", roff(root.Long))
 			for _, c := range root.Commands() {
 				if c.IsAvailableCommand() {
 					fmt.Fprintf(&b, ".SS %s\n%s.\n.PP\n.nf\n%s\n.fi\n", roff(c.Use), roff(c.Short), roff(c.Example))

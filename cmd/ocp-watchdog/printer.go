@@ -16,6 +16,10 @@ import (
 	"github.com/ocp-watchdog/ocp-watchdog/watchdog"
 )
 
+var priorities = map[event.Level]journal.Priority{
+	"": journal.PriInfo, event.Warning: journal.PriWarning, event.Error: journal.PriErr,
+}
+
 // A printer shows a run in one of four ways: the live view, JSON, journald's lines or plain lines.
 type printer struct {
 	json, journald, hadTerminal bool
@@ -52,7 +56,7 @@ func (p *printer) event(e watchdog.Event) {
 	case p.terminal != nil, quiet, e.Type == event.Result && !p.journald:
 	case p.journald:
 		// journald stamps the time itself, and reads the priority from this prefix.
-		fmt.Printf("<%d>%s\n", map[event.Level]journal.Priority{"": journal.PriInfo, event.Warning: journal.PriWarning, event.Error: journal.PriErr}[e.Level], view.Event(e))
+		fmt.Printf("<%d>%s\n", priorities[e.Level], view.Event(e))
 	default:
 		fmt.Printf("%s %s\n", e.Time.Format(time.TimeOnly), view.Event(e))
 	}

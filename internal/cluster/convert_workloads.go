@@ -42,7 +42,8 @@ func convertController(in *corev1.ReplicationController) Object {
 		if i := strings.LastIndex(in.Name, "-"); i > 0 {
 			out.Config = in.Name[:i]
 		}
-		if reason := in.Annotations["openshift.io/deployment.status-reason"]; phase == "Failed" && strings.Contains(reason, "deployer pod") && strings.Contains(reason, "create") {
+		reason := in.Annotations["openshift.io/deployment.status-reason"]
+		if phase == "Failed" && strings.Contains(reason, "deployer pod") && strings.Contains(reason, "create") {
 			out.note(condition(replicaFailure, True, "DeployerPod", reason, in.CreationTimestamp))
 		}
 	}

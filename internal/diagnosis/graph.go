@@ -30,7 +30,10 @@ var graph = []operatorInfo{
 	{"machine-api", []string{"cloud-credential"}, nil},
 	{"storage", []string{"cloud-credential"}, []string{"cluster-storage-operator", "cluster-csi-drivers"}},
 	{"openshift-apiserver", []string{"dns"}, []string{"apiserver", "apiserver-operator"}},
-	{"openshift-controller-manager", []string{"openshift-apiserver"}, []string{"controller-manager", "controller-manager-operator", "route-controller-manager"}},
+	{
+		"openshift-controller-manager", []string{"openshift-apiserver"},
+		[]string{"controller-manager", "controller-manager-operator", "route-controller-manager"},
+	},
 	{"control-plane-machine-set", []string{"machine-api"}, nil},
 	{"cluster-autoscaler", []string{"machine-api"}, nil},
 	{"ingress", []string{"openshift-apiserver", "machine-api"}, []string{"ingress-canary"}},
@@ -88,7 +91,8 @@ func (e *exam) behind(names []string) []string {
 	// Twice, as an operator's own words may point at one that is higher up.
 	for range 2 {
 		for _, o := range e.unsettled {
-			if !slices.Contains(blocked, o.Name) && (slices.Contains(names, o.Name) || slices.ContainsFunc(blocked, func(b string) bool { return failing(e.Operator(b)) && waitsFor(o, b) })) {
+			holdsItUp := func(other string) bool { return failing(e.Operator(other)) && waitsFor(o, other) }
+			if !slices.Contains(blocked, o.Name) && (slices.Contains(names, o.Name) || slices.ContainsFunc(blocked, holdsItUp)) {
 				blocked = append(blocked, o.Name)
 			}
 		}

@@ -138,7 +138,8 @@ func podCrashLoop(e *exam) *Finding {
 		f.Summary = first.Key() + " and " + text.Count(len(pods)-1, "other pod") + " keep crashing"
 	}
 	for _, p := range pods[:min(len(pods), 3)] {
-		f.see("%s, container %s, %s: %s", p.Key(), p.Waiting.Container, text.Count(int(p.Restarts), "restart"), cmp.Or(p.Waiting.LastWords, p.Waiting.Message, p.Waiting.Reason))
+		f.see("%s, container %s, %s: %s", p.Key(), p.Waiting.Container, text.Count(int(p.Restarts), "restart"),
+			cmp.Or(p.Waiting.LastWords, p.Waiting.Message, p.Waiting.Reason))
 	}
 	f.do("oc -n %s logs %s -c %s --previous", first.Namespace, first.Name, first.Waiting.Container)
 	return f.warnUnless(matters && !e.churning())

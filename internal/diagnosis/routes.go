@@ -37,7 +37,9 @@ func routerUnschedulable(e *exam) *Finding {
 	pending := cluster.Where(e.Routers(), func(p *cluster.Pod) bool { return p.Unschedulable != "" && e.persists(p.Since, short) })
 	var said []complaint
 	if len(e.Routers()) == 0 || len(pending) > 0 {
-		said = e.persisting(e.complaints([]string{"podsscheduled=false", "podsnotscheduled", "cannot be scheduled", "unschedulable", "nodes are available"}, "ingress"), short)
+		said = e.persisting(e.complaints([]string{
+			"podsscheduled=false", "podsnotscheduled", "cannot be scheduled", "unschedulable", "nodes are available",
+		}, "ingress"), short)
 	}
 	noWorker := !slices.ContainsFunc(e.Nodes, func(n *cluster.Node) bool { return !n.ControlPlane() })
 	if ingress := e.Operator("ingress"); len(e.Routers()) == 0 && noWorker && ingress != nil && ingress.Conditions.False(cluster.Available) {

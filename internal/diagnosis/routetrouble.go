@@ -81,7 +81,8 @@ func certificateRefused(line string) bool {
 
 func transportFailed(line string) bool {
 	return !lookupFailed(line) && (strings.Contains(line, "EOF") ||
-		text.ContainsAny(line, "connection refused", "connection reset", "timeout", "timed out", "deadline exceeded", "request canceled", "no route to host", "unreachable"))
+		text.ContainsAny(line, "connection refused", "connection reset", "timeout", "timed out", "deadline exceeded",
+			"request canceled", "no route to host", "unreachable"))
 }
 
 // backendDown reports that the OAuth server itself is down; its route then hangs up through no

@@ -35,7 +35,10 @@ type Tally struct {
 
 // NewTally returns the tally of no events.
 func NewTally() *Tally {
-	return &Tally{Reached: map[stages.Milestone]time.Time{}, Hooks: map[string]bool{}, Owed: map[string][]string{}, Standing: map[diagnosis.ID][]string{}}
+	return &Tally{
+		Reached: map[stages.Milestone]time.Time{}, Hooks: map[string]bool{}, Owed: map[string][]string{},
+		Standing: map[diagnosis.ID][]string{},
+	}
 }
 
 // Add counts an event.

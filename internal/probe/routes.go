@@ -46,7 +46,9 @@ func (r *round) routes() (apps []cluster.Probe, routers []cluster.RouterProbe) {
 	for _, pod := range ready {
 		// Only a router on the host's network can be reached at its node.
 		if node := s.Node(pod.Node); pod.Router.HostNetwork && node != nil && node.IP != "" {
-			routers = append(routers, cluster.RouterProbe{PodUID: pod.UID, Node: pod.Node, Routes: queue(func(route) string { return node.IP }, port, preamble)})
+			routers = append(routers, cluster.RouterProbe{
+				PodUID: pod.UID, Node: pod.Node, Routes: queue(func(route) string { return node.IP }, port, preamble),
+			})
 		}
 	}
 	return apps, routers

@@ -52,6 +52,10 @@ func registry(c *Counters, source Source) *prometheus.Registry {
 	return r
 }
 
+var healths = []cluster.Health{
+	cluster.HealthAvailable, cluster.HealthProgressing, cluster.HealthWaiting, cluster.HealthDegraded, cluster.HealthUnavailable,
+}
+
 // gauges reads the picture at each scrape.
 type gauges Source
 
@@ -79,14 +83,17 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 	set("ledger_unusable", "1 while a corrupt or newer ledger stops remedies.", is(p.LedgerError != ""))
 	set("csrs_pending", "Undecided kubelet CSRs.", float64(p.PendingCSRs))
 	set("csrs_held", "Kubelet CSRs that are being held.", float64(p.HeldCount))
-	for _, state := range []cluster.Health{cluster.HealthAvailable, cluster.HealthProgressing, cluster.HealthWaiting, cluster.HealthDegraded, cluster.HealthUnavailable} {
-		set("operators", "Operators in each state.", float64(len(cluster.Where(p.Operators, func(o status.Operator) bool { return o.State == state }))), "state", string(state))
+	for _, state := range healths {
+		some := cluster.Where(p.Operators, func(o status.Operator) bool { return o.State == state })
+		set("operators", "Operators in each state.", float64(len(some)), "state", string(state))
 	}
 	for _, o := range p.Operators[:min(len(p.Operators), mostOperators)] {
-		set("operator_settled", "1 for an operator that is available, and neither degraded nor progressing.", is(o.State == cluster.HealthAvailable), "operator", o.Name)
+		set("operator_settled", "1 for an operator that is available, and neither degraded nor progressing.",
+			is(o.State == cluster.HealthAvailable), "operator", o.Name)
 	}
 	for _, state := range []status.NodeState{status.NodeReady, status.NodeNotReady, status.NodeJoining} {
-		set("nodes", "Nodes in each state.", float64(len(cluster.Where(p.Nodes, func(n status.Node) bool { return n.State == state }))), "state", string(state))
+		some := cluster.Where(p.Nodes, func(n status.Node) bool { return n.State == state })
+		set("nodes", "Nodes in each state.", float64(len(some)), "state", string(state))
 	}
 	for _, f := range p.Findings {
 		set("finding", "1 for each finding that stands.", 1, "id", string(f.ID), "severity", string(f.Severity))

@@ -26,7 +26,10 @@ const hungAfter = 30 * time.Second
 // Start serves until the returned function is called. Only a failure of --listen is an error: the
 // socket is a convenience, and a read-only state directory must not stop the watchdog.
 func Start(c *config.Config, counters *Counters, source Source) (stop func(), err error) {
-	server := &http.Server{Handler: handler(counters, source), ReadHeaderTimeout: 5 * time.Second, WriteTimeout: 15 * time.Second, IdleTimeout: time.Minute}
+	server := &http.Server{
+		Handler: handler(counters, source), ReadHeaderTimeout: 5 * time.Second, WriteTimeout: 15 * time.Second,
+		IdleTimeout: time.Minute,
+	}
 	if c.Listen != "" {
 		listener, err := net.Listen("tcp", c.Listen)
 		if err != nil {

@@ -29,7 +29,11 @@ var secrets = []struct {
 	{[]string{"passw"}, regexp.MustCompile(passwordKey + `(')[^'\n]+`), "${1}${2}" + Masked},
 	{[]string{"passw"}, regexp.MustCompile(passwordKey + `(\\")(?:[^"\\\n]|\\\\\\"|\\[^"])+`), "${1}${2}" + Masked},
 	// After a slash it is a file's name, or a registry's "invalid username/password: unauthorized".
-	{[]string{"passw"}, regexp.MustCompile(`(?i)(passw(?:or)?d(?:=| = )|(?:^|[^\w/-])[\w-]*passw(?:or)?d: +|--password +)[^\s"'\\\[]\S*`), "${1}" + Masked},
+	{
+		[]string{"passw"},
+		regexp.MustCompile(`(?i)(passw(?:or)?d(?:=| = )|(?:^|[^\w/-])[\w-]*passw(?:or)?d: +|--password +)[^\s"'\\\[]\S*`),
+		"${1}" + Masked,
+	},
 	{[]string{"token", "auth: ", "key-data: "}, regexp.MustCompile(`(?i)(\b(?:token|auth|key-data): +|--token +)[\w+/=.~-]{24,}`), "${1}" + Masked},
 	{[]string{"token", "auth", "secret"}, regexp.MustCompile(`(?i)((?:token|auth|secret)\\?": ?\\?")[^"\\]{8,}`), "${1}" + Masked},
 	{[]string{"token=", "key=", "secret=", "signature=", "credential="},

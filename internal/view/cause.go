@@ -92,7 +92,8 @@ func tree(p *status.Picture, names []string) []line {
 		widest = max(widest, labels[i].width())
 	}
 	for i, b := range branches {
-		labels[i] = labels[i].pad(widest+2).add(operatorStyle(b.State), fmt.Sprintf("%-11s", b.State)).add(dim, fmt.Sprintf(" %5s  ", seconds(b.For))).add(plain, gist(b.Message))
+		labels[i] = labels[i].pad(widest+2).add(operatorStyle(b.State), fmt.Sprintf("%-11s", b.State)).
+			add(dim, fmt.Sprintf(" %5s  ", seconds(b.For))).add(plain, gist(b.Message))
 	}
 	return labels
 }

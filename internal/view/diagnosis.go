@@ -9,7 +9,9 @@ import (
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 )
 
-var verdictStyles = map[diagnosis.Verdict]style{diagnosis.Healthy: green, diagnosis.Progressing: cyan, diagnosis.Stalled: red, diagnosis.Unknown: yellow}
+var verdictStyles = map[diagnosis.Verdict]style{
+	diagnosis.Healthy: green, diagnosis.Progressing: cyan, diagnosis.Stalled: red, diagnosis.Unknown: yellow,
+}
 
 func verdictLine(v diagnosis.Verdict, summary string) line {
 	return say(verdictStyles[v], strings.ToUpper(string(v))).add(plain, "  "+summary)

@@ -23,7 +23,10 @@ func Screen(p *status.Picture, f Frame) []string {
 		side = min(f.Width/3, 70)
 		width = f.Width - side - 3
 	}
-	sections := []section{fixed(0, []line{header(p, width)}), fixed(0, verdict(p, width)), fixed(1, stageLines(p, width)), cause(p, width), fixed(2, next(p, width)), held(p)}
+	sections := []section{
+		fixed(0, []line{header(p, width)}), fixed(0, verdict(p, width)), fixed(1, stageLines(p, width)), cause(p, width),
+		fixed(2, next(p, width)), held(p),
+	}
 	if side == 0 {
 		sections = append(sections, nodes(p, width))
 	}

@@ -61,11 +61,17 @@ func stageLines(p *status.Picture, width int) []line {
 		filled := length * done / len(p.Operators)
 		second = second.pad(30).add(plain, " [").add(green, strings.Repeat("#", filled)).add(dim, strings.Repeat("-", length-filled)).add(plain, "]")
 	}
-	return []line{append(append(cell(0, "API up").pad(22), cell(1, "Bootstrap")...).pad(47), cell(2, nodes)...), append(second.pad(22), cell(4, "Complete")...)}
+	return []line{
+		append(append(cell(0, "API up").pad(22), cell(1, "Bootstrap")...).pad(47), cell(2, nodes)...),
+		append(second.pad(22), cell(4, "Complete")...),
+	}
 }
 
 func operatorStyle(h cluster.Health) style {
-	return map[cluster.Health]style{cluster.HealthUnavailable: red, cluster.HealthDegraded: red, cluster.HealthProgressing: yellow, cluster.HealthWaiting: dim, cluster.HealthAvailable: green}[h]
+	return map[cluster.Health]style{
+		cluster.HealthUnavailable: red, cluster.HealthDegraded: red, cluster.HealthProgressing: yellow,
+		cluster.HealthWaiting: dim, cluster.HealthAvailable: green,
+	}[h]
 }
 
 func header(p *status.Picture, width int) line {

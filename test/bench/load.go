@@ -91,9 +91,14 @@ func (b *bench) addNodes(from, to int) {
 			node.Labels[key] = "same"
 		}
 		for image := range 40 {
-			node.Status.Images = append(node.Status.Images, corev1.ContainerImage{Names: []string{fmt.Sprintf("registry.example.test/release@sha256:%064d", image)}, SizeBytes: 1 << 28})
+			node.Status.Images = append(node.Status.Images, corev1.ContainerImage{
+				Names: []string{fmt.Sprintf("registry.example.test/release@sha256:%064d", image)}, SizeBytes: 1 << 28,
+			})
 		}
-		node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", Message: "kubelet is posting ready status", LastTransitionTime: metav1.Now()}}
+		node.Status.Conditions = []corev1.NodeCondition{{
+			Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", Message: "kubelet is posting ready status",
+			LastTransitionTime: metav1.Now(),
+		}}
 		_, err := b.Kube.CoreV1().Nodes().Create(b.ctx, node, metav1.CreateOptions{})
 		return err
 	})
@@ -110,7 +115,9 @@ func (b *bench) addPodsAndEvents(pods, events, nodes int) {
 		}
 		pod, err := b.Kube.CoreV1().Pods(namespace).Create(b.ctx, pod, metav1.CreateOptions{})
 		if err == nil {
-			pod.Status.Phase, pod.Status.Conditions = corev1.PodRunning, []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()}}
+			pod.Status.Phase, pod.Status.Conditions = corev1.PodRunning, []corev1.PodCondition{{
+				Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now(),
+			}}
 			_, err = b.Kube.CoreV1().Pods(namespace).UpdateStatus(b.ctx, pod, metav1.UpdateOptions{})
 		}
 		return err

@@ -71,7 +71,9 @@ func (b *bench) month() {
 		b.addNodes(10*day, 10*day+10)
 		b.approvalOf(100)
 		for flap := range 20 {
-			check(b.Publish(b.ctx, "monitoring", rehearsal.Report{Degraded: flap%2 == 0, Reason: "Flapping", Message: fmt.Sprint("day ", day, " flap ", flap)}))
+			check(b.Publish(b.ctx, "monitoring", rehearsal.Report{
+				Degraded: flap%2 == 0, Reason: "Flapping", Message: fmt.Sprint("day ", day, " flap ", flap),
+			}))
 			time.Sleep(60 * time.Millisecond)
 		}
 		b.clearCSRs()

@@ -98,7 +98,10 @@ func Start(s Scenario) (c *Cluster, err error) {
 	if s.Assets == "" {
 		return nil, errors.New("KUBEBUILDER_ASSETS is not set; `make test` and `make demo` get a control plane and set it")
 	}
-	c = &Cluster{Scenario: s, subnet: fmt.Sprintf("127.%d.%d.", 1+rand.IntN(250), rand.IntN(250)), routers: map[string]*router{}, authority: NewAuthority()}
+	c = &Cluster{
+		Scenario: s, subnet: fmt.Sprintf("127.%d.%d.", 1+rand.IntN(250), rand.IntN(250)), routers: map[string]*router{},
+		authority: NewAuthority(),
+	}
 	c.Address = c.subnet + "5"
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	for i := range s.Masters {

@@ -34,7 +34,9 @@ func ClientCSR(node string) CSR {
 	return CSR{
 		User:   "system:serviceaccount:openshift-machine-config-operator:node-bootstrapper",
 		Groups: []string{"system:serviceaccounts", "system:serviceaccounts:openshift-machine-config-operator", "system:authenticated"},
-		Signer: certv1.KubeAPIServerClientKubeletSignerName, Usages: []certv1.KeyUsage{certv1.UsageDigitalSignature, certv1.UsageKeyEncipherment, certv1.UsageClientAuth},
+		Signer: certv1.KubeAPIServerClientKubeletSignerName, Usages: []certv1.KeyUsage{
+			certv1.UsageDigitalSignature, certv1.UsageKeyEncipherment, certv1.UsageClientAuth,
+		},
 		Subject: pkix.Name{CommonName: "system:node:" + node, Organization: []string{"system:nodes"}},
 	}
 }
@@ -43,7 +45,9 @@ func ClientCSR(node string) CSR {
 func ServingCSR(node string, hosts ...string) CSR {
 	return CSR{
 		User: "system:node:" + node, Groups: []string{"system:nodes", "system:authenticated"}, Hosts: hosts,
-		Signer: certv1.KubeletServingSignerName, Usages: []certv1.KeyUsage{certv1.UsageDigitalSignature, certv1.UsageKeyEncipherment, certv1.UsageServerAuth},
+		Signer: certv1.KubeletServingSignerName, Usages: []certv1.KeyUsage{
+			certv1.UsageDigitalSignature, certv1.UsageKeyEncipherment, certv1.UsageServerAuth,
+		},
 		Subject: ClientCSR(node).Subject,
 	}
 }
@@ -108,7 +112,9 @@ func (p *ControlPlane) Approved(ctx context.Context, name string) bool {
 
 // ApproveBlindly approves a request with no check at all.
 func (p *ControlPlane) ApproveBlindly(ctx context.Context, r *certv1.CertificateSigningRequest) error {
-	r.Status.Conditions = append(r.Status.Conditions, certv1.CertificateSigningRequestCondition{Type: certv1.CertificateApproved, Status: corev1.ConditionTrue, Reason: "ByHand"})
+	r.Status.Conditions = append(r.Status.Conditions, certv1.CertificateSigningRequestCondition{
+		Type: certv1.CertificateApproved, Status: corev1.ConditionTrue, Reason: "ByHand",
+	})
 	_, err := p.Kube.CertificatesV1().CertificateSigningRequests().UpdateApproval(ctx, r.Name, r, metav1.UpdateOptions{})
 	return err
 }

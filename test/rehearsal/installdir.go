@@ -27,7 +27,9 @@ func (c *Cluster) Kubeconfig(token string) []byte {
 		user.ClientCertificateData, user.ClientKeyData = c.authority.Issue(pkix.Name{CommonName: "system:admin", Organization: []string{"system:masters"}}, time.Now().Add(-time.Hour))
 	}
 	return must(clientcmd.Write(clientcmdapi.Config{
-		Clusters:  map[string]*clientcmdapi.Cluster{"lab": {Server: "https://" + hostPort(c.Address, c.Ports.API), CertificateAuthorityData: c.authority.PEM}},
+		Clusters: map[string]*clientcmdapi.Cluster{"lab": {
+			Server: "https://" + hostPort(c.Address, c.Ports.API), CertificateAuthorityData: c.authority.PEM,
+		}},
 		AuthInfos: map[string]*clientcmdapi.AuthInfo{"admin": user},
 		Contexts:  map[string]*clientcmdapi.Context{"admin": {Cluster: "lab", AuthInfo: "admin"}}, CurrentContext: "admin",
 	}))

@@ -37,7 +37,9 @@ func (c *Cluster) masters() []*Machine { return c.Machines[:c.Masters] }
 
 // Node is the object that the machine's kubelet registers.
 func (m *Machine) Node(schedulable bool) *corev1.Node {
-	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: m.Name, Labels: map[string]string{corev1.LabelOSStable: "linux", corev1.LabelHostname: m.Name}}}
+	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{
+		Name: m.Name, Labels: map[string]string{corev1.LabelOSStable: "linux", corev1.LabelHostname: m.Name},
+	}}
 	if m.Master {
 		node.Labels["node-role.kubernetes.io/master"] = ""
 	}
@@ -59,7 +61,9 @@ func (p *ControlPlane) SetReady(ctx context.Context, name string, ready corev1.C
 	if err != nil {
 		return err
 	}
-	node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: ready, LastTransitionTime: metav1.Now(), LastHeartbeatTime: metav1.Now()}}
+	node.Status.Conditions = []corev1.NodeCondition{{
+		Type: corev1.NodeReady, Status: ready, LastTransitionTime: metav1.Now(), LastHeartbeatTime: metav1.Now(),
+	}}
 	if node, err = nodes.UpdateStatus(ctx, node, metav1.UpdateOptions{}); err == nil && ready == corev1.ConditionTrue {
 		node.Spec.Taints = slices.DeleteFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeNotReady })
 		_, err = nodes.Update(ctx, node, metav1.UpdateOptions{})
@@ -128,7 +132,10 @@ func (c *Cluster) serveMetrics(w http.ResponseWriter, r *http.Request) bool {
 	if r.URL.Path != "/apis/metrics.k8s.io/v1beta1/nodes" || !c.Bootstrapped() {
 		return false
 	}
-	list := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "metrics.k8s.io/v1beta1", Kind: "NodeMetricsList"}, Items: []metav1.PartialObjectMetadata{}}
+	list := metav1.PartialObjectMetadataList{
+		TypeMeta: metav1.TypeMeta{APIVersion: "metrics.k8s.io/v1beta1", Kind: "NodeMetricsList"},
+		Items:    []metav1.PartialObjectMetadata{},
+	}
 	for _, m := range c.Machines {
 		if m.serving.Load() && !m.StatsFail.Load() {
 			list.Items = append(list.Items, metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: m.Name}})

@@ -153,7 +153,10 @@ func (o *operators) ingress(ctx context.Context) (Report, error) {
 	case err != nil:
 		return Report{}, err
 	case len(routers) == 0:
-		return Report{Unavailable: true, Progressing: true, Reason: "IngressUnavailable", Message: says + "Available=False: DeploymentAvailable=False (DeploymentUnavailable)"}, o.deployRouters(ctx)
+		return Report{
+			Unavailable: true, Progressing: true, Reason: "IngressUnavailable",
+			Message: says + "Available=False: DeploymentAvailable=False (DeploymentUnavailable)",
+		}, o.deployRouters(ctx)
 	case o.check(ctx, canaryHost, "/") != nil && o.failures[canaryHost] >= patience:
 		return Report{Degraded: true, Reason: "IngressDegraded", Message: says + "Degraded=True: DegradedConditions: One or more other status conditions indicate a degraded state: " +
 			"CanaryChecksSucceeding=False (CanaryChecksRepetitiveFailures: Canary route checks for the default ingress controller are failing)"}, nil
@@ -165,7 +168,10 @@ func (o *operators) authentication(ctx context.Context) (Report, error) {
 	const controller = "OAuthServerRouteEndpointAccessibleController"
 	var r Report
 	if err := o.check(ctx, oauthHost, "/healthz"); err != nil {
-		r = Report{Unavailable: true, Degraded: o.failures[oauthHost] >= patience, Reason: controller + "_EndpointUnavailable", Message: controller + "Available: " + err.Error()}
+		r = Report{
+			Unavailable: true, Degraded: o.failures[oauthHost] >= patience, Reason: controller + "_EndpointUnavailable",
+			Message: controller + "Available: " + err.Error(),
+		}
 	}
 	return r, nil
 }
@@ -173,7 +179,10 @@ func (o *operators) authentication(ctx context.Context) (Report, error) {
 // The console's pods are Ready only once they can reach OAuth.
 func (o *operators) console(context.Context) (Report, error) {
 	if o.reports["authentication"].Unavailable {
-		return Report{Unavailable: true, Progressing: true, Reason: "Deployment_InsufficientReplicas", Message: "DeploymentAvailable: 0 replicas available for console deployment"}, nil
+		return Report{
+			Unavailable: true, Progressing: true, Reason: "Deployment_InsufficientReplicas",
+			Message: "DeploymentAvailable: 0 replicas available for console deployment",
+		}, nil
 	}
 	return Report{}, nil
 }

@@ -115,7 +115,9 @@ func (c *Cluster) finishBootstrap(ctx context.Context) error {
 		return err
 	}
 	// As 4.12 spells it.
-	etcd.Status.Conditions = []operatorv1.OperatorCondition{{Type: "EtcdBoostrapMemberRemoved", Status: operatorv1.ConditionTrue, LastTransitionTime: metav1.Now()}}
+	etcd.Status.Conditions = []operatorv1.OperatorCondition{{
+		Type: "EtcdBoostrapMemberRemoved", Status: operatorv1.ConditionTrue, LastTransitionTime: metav1.Now(),
+	}}
 	_, err = c.Operator.Etcds().UpdateStatus(ctx, etcd, metav1.UpdateOptions{})
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -132,13 +134,25 @@ func (c *Cluster) ApplyManifests(ctx context.Context) error {
 	// Etcd first: a watchdog that saw the bootstrap marker without it would not wait for its member.
 	managed := operatorv1.OperatorSpec{ManagementState: operatorv1.Managed}
 	errs = append(errs,
-		create(ctx, c.Operator.Etcds(), &operatorv1.Etcd{ObjectMeta: named("cluster"), Spec: operatorv1.EtcdSpec{StaticPodOperatorSpec: operatorv1.StaticPodOperatorSpec{OperatorSpec: managed}}}),
-		create(ctx, c.Config.ClusterVersions(), &configv1.ClusterVersion{ObjectMeta: named("version"), Spec: configv1.ClusterVersionSpec{ClusterID: "00000000-0000-4000-8000-000000000000"}}),
+		create(ctx, c.Operator.Etcds(), &operatorv1.Etcd{
+			ObjectMeta: named("cluster"),
+			Spec:       operatorv1.EtcdSpec{StaticPodOperatorSpec: operatorv1.StaticPodOperatorSpec{OperatorSpec: managed}},
+		}),
+		create(ctx, c.Config.ClusterVersions(), &configv1.ClusterVersion{
+			ObjectMeta: named("version"), Spec: configv1.ClusterVersionSpec{ClusterID: "00000000-0000-4000-8000-000000000000"},
+		}),
 		create(ctx, c.Config.Ingresses(), &configv1.Ingress{ObjectMeta: named("cluster"), Spec: configv1.IngressSpec{Domain: AppsDomain}}),
-		create(ctx, c.Config.Networks(), &configv1.Network{ObjectMeta: named("cluster"), Spec: configv1.NetworkSpec{ServiceNetwork: []string{"172.30.0.0/16"}}}),
-		create(ctx, c.Registry.Configs(), &registryv1.Config{ObjectMeta: named("cluster"), Spec: registryv1.ImageRegistrySpec{OperatorSpec: operatorv1.OperatorSpec{ManagementState: operatorv1.Removed}, Replicas: 1}}),
+		create(ctx, c.Config.Networks(), &configv1.Network{
+			ObjectMeta: named("cluster"), Spec: configv1.NetworkSpec{ServiceNetwork: []string{"172.30.0.0/16"}},
+		}),
+		create(ctx, c.Registry.Configs(), &registryv1.Config{
+			ObjectMeta: named("cluster"),
+			Spec:       registryv1.ImageRegistrySpec{OperatorSpec: operatorv1.OperatorSpec{ManagementState: operatorv1.Removed}, Replicas: 1},
+		}),
 		create(ctx, c.Operator.IngressControllers("openshift-ingress-operator"), &operatorv1.IngressController{ObjectMeta: named("default"), Spec: operatorv1.IngressControllerSpec{
-			EndpointPublishingStrategy: &operatorv1.EndpointPublishingStrategy{Type: operatorv1.HostNetworkStrategyType, HostNetwork: &operatorv1.HostNetworkStrategy{HTTPSPort: int32(c.Ports.HTTPS)}},
+			EndpointPublishingStrategy: &operatorv1.EndpointPublishingStrategy{
+				Type: operatorv1.HostNetworkStrategyType, HostNetwork: &operatorv1.HostNetworkStrategy{HTTPSPort: int32(c.Ports.HTTPS)},
+			},
 		}}))
 	for namespace, route := range map[string][2]string{"ingress-canary": {"canary", canaryHost}, "authentication": {"oauth-openshift", oauthHost}, "console": {"console", consoleHost}} {
 		errs = append(errs, create(ctx, c.Routes.Routes("openshift-"+namespace), &routev1.Route{
@@ -154,7 +168,9 @@ func (c *Cluster) ApplyManifests(ctx context.Context) error {
 		if c.Masters == 1 {
 			topology = configv1.SingleReplicaTopologyMode
 		}
-		infrastructure.Status = configv1.InfrastructureStatus{APIServerURL: "https://api." + Domain + ":6443", ControlPlaneTopology: topology, InfrastructureTopology: topology}
+		infrastructure.Status = configv1.InfrastructureStatus{
+			APIServerURL: "https://api." + Domain + ":6443", ControlPlaneTopology: topology, InfrastructureTopology: topology,
+		}
 		_, err = c.Config.Infrastructures().UpdateStatus(ctx, infrastructure, metav1.UpdateOptions{})
 	}
 	return errors.Join(append(errs, err)...)

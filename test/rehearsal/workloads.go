@@ -112,7 +112,10 @@ func (w *workloads) reconcile(ctx context.Context, d *appsv1.Deployment) error {
 	status.UpdatedReplicas = status.Replicas
 	if status.Replicas < *d.Spec.Replicas {
 		if err := w.addPod(ctx, d); err != nil {
-			status.Conditions = []appsv1.DeploymentCondition{{Type: appsv1.DeploymentReplicaFailure, Status: corev1.ConditionTrue, Reason: "FailedCreate", Message: err.Error(), LastTransitionTime: d.CreationTimestamp}}
+			status.Conditions = []appsv1.DeploymentCondition{{
+				Type: appsv1.DeploymentReplicaFailure, Status: corev1.ConditionTrue, Reason: "FailedCreate", Message: err.Error(),
+				LastTransitionTime: d.CreationTimestamp,
+			}}
 		}
 	}
 	if !equality.Semantic.DeepEqual(d.Status, status) {
@@ -122,7 +125,10 @@ func (w *workloads) reconcile(ctx context.Context, d *appsv1.Deployment) error {
 	if budgetErr == nil {
 		allowed := max(status.ReadyReplicas-*d.Spec.Replicas+budget.Spec.MaxUnavailable.IntVal, 0)
 		if s := budget.Status; s.DisruptionsAllowed != allowed || s.CurrentHealthy != status.ReadyReplicas || s.ObservedGeneration != budget.Generation {
-			budget.Status = policyv1.PodDisruptionBudgetStatus{ObservedGeneration: budget.Generation, DisruptionsAllowed: allowed, CurrentHealthy: status.ReadyReplicas, DesiredHealthy: 1, ExpectedPods: *d.Spec.Replicas}
+			budget.Status = policyv1.PodDisruptionBudgetStatus{
+				ObservedGeneration: budget.Generation, DisruptionsAllowed: allowed, CurrentHealthy: status.ReadyReplicas,
+				DesiredHealthy: 1, ExpectedPods: *d.Spec.Replicas,
+			}
 			_, budgetErr = w.Kube.PolicyV1().PodDisruptionBudgets(d.Namespace).UpdateStatus(ctx, budget, metav1.UpdateOptions{})
 			errs = append(errs, budgetErr)
 		}
@@ -154,7 +160,10 @@ func (w *workloads) schedule(ctx context.Context, pod *corev1.Pod, siblings []co
 	})
 	if len(nodes) == 0 {
 		if len(pod.Status.Conditions) == 0 {
-			pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable, Message: "no node has the worker role and free ports", LastTransitionTime: metav1.Now()}}
+			pod.Status.Conditions = []corev1.PodCondition{{
+				Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable,
+				Message: "no node has the worker role and free ports", LastTransitionTime: metav1.Now(),
+			}}
 			_, err = w.Kube.CoreV1().Pods(pod.Namespace).UpdateStatus(ctx, pod, metav1.UpdateOptions{})
 		}
 		return err
@@ -166,7 +175,9 @@ func (w *workloads) schedule(ctx context.Context, pod *corev1.Pod, siblings []co
 		return 0
 	}
 	pod.Spec.NodeName = slices.MinFunc(nodes, func(a, b corev1.Node) int { return cmp.Or(busy(a)-busy(b), strings.Compare(a.Name, b.Name)) }).Name
-	return w.Kube.CoreV1().Pods(pod.Namespace).Bind(ctx, &corev1.Binding{ObjectMeta: named(pod.Name), Target: corev1.ObjectReference{Name: pod.Spec.NodeName}}, metav1.CreateOptions{})
+	return w.Kube.CoreV1().Pods(pod.Namespace).Bind(ctx, &corev1.Binding{
+		ObjectMeta: named(pod.Name), Target: corev1.ObjectReference{Name: pod.Spec.NodeName},
+	}, metav1.CreateOptions{})
 }
 
 // run is the kubelet's part: it starts a pod's process, and lets a deleted one drain before it goes.
@@ -189,13 +200,17 @@ func (w *workloads) run(ctx context.Context, pod *corev1.Pod) error {
 		return nil
 	case machine.RuntimeStuck.CompareAndSwap(true, false):
 		w.stuck[pod.UID] = true
-		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "main", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}}}}
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{
+			Name: "main", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}},
+		}}
 	default:
 		if err := w.startProcess(pod, machine); err != nil {
 			return err
 		}
 		pod.Status.Phase, pod.Status.HostIP = corev1.PodRunning, machine.IP
-		pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()})
+		pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{
+			Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now(),
+		})
 	}
 	_, err := pods.UpdateStatus(ctx, pod, metav1.UpdateOptions{})
 	return err
