@@ -35,6 +35,10 @@ func Save(path string, s *cluster.Snapshot) error {
 		}
 		return errors.Join(encode(f, s), f.Close())
 	}
+	// Replace what a link points to, not the link, which may be /dev/stdout.
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
 	f, err := os.CreateTemp(filepath.Dir(path), ".dump-*")
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))

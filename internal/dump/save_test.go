@@ -92,3 +92,13 @@ func TestSaveLeavesOnePrivateFile(t *testing.T) {
 	same(t, s, readClean(t, saved, ""))
 	wantError(t, Save(filepath.Join(saved, "a.json"), s), "cannot write "+saved)
 }
+
+func TestSaveWritesThroughALink(t *testing.T) {
+	saved, link, s := fileWith(t, "dump.json", "old"), filepath.Join(t.TempDir(), "latest"), readClean(t, "-", cleanList)
+	check(t, os.Symlink(saved, link))
+	check(t, Save(link, s))
+	target, err := os.Readlink(link)
+	check(t, err)
+	same(t, saved, target)
+	same(t, s, readClean(t, saved, ""))
+}
