@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
-
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/haproxy"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 	"github.com/ocp-watchdog/ocp-watchdog/stages"
 )

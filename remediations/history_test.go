@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/test/histories"
-
 	"pgregory.net/rapid"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
@@ -16,6 +14,7 @@ import (
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
 	"github.com/ocp-watchdog/ocp-watchdog/remediations"
+	"github.com/ocp-watchdog/ocp-watchdog/test/histories"
 )
 
 const remedy = string(remediations.RestartRouter)

@@ -4,13 +4,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/test/histories"
-
 	"pgregory.net/rapid"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/status"
 	"github.com/ocp-watchdog/ocp-watchdog/stages"
+	"github.com/ocp-watchdog/ocp-watchdog/test/histories"
 )
 
 // setbacks[i] are the ways in which a cluster can fall short of milestone i.

@@ -8,12 +8,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
-
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
 )
 
 const (

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/stages"
-
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
@@ -15,6 +13,7 @@ import (
 	"github.com/ocp-watchdog/ocp-watchdog/internal/status"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 	"github.com/ocp-watchdog/ocp-watchdog/remediations"
+	"github.com/ocp-watchdog/ocp-watchdog/stages"
 )
 
 // cures drives the remedies: it keeps their timers, and runs one write at a time.

@@ -9,18 +9,16 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/internal/look"
-
-	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
-
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/installdir"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/look"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/server"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/status"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
 	"github.com/ocp-watchdog/ocp-watchdog/remediations"
 )
 

@@ -8,13 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
-	"github.com/ocp-watchdog/ocp-watchdog/remediations"
-
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/status"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+	"github.com/ocp-watchdog/ocp-watchdog/remediations"
 	"github.com/ocp-watchdog/ocp-watchdog/stages"
 )
 

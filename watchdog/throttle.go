@@ -3,10 +3,10 @@ package watchdog
 import (
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
-
 	"github.com/cenkalti/backoff/v4"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
 )
 
 // A throttle bounds the approvals under way. A failure drops it to one at a time, after a pause;

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/internal/look"
-
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -19,6 +17,7 @@ import (
 	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/look"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 )
 

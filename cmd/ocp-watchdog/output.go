@@ -7,11 +7,10 @@ import (
 	"os"
 	"sync"
 
-	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
-
 	"golang.org/x/term"
 	"k8s.io/klog/v2"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/view"
 )

@@ -7,12 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/test/histories"
-
 	"pgregory.net/rapid"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
+	"github.com/ocp-watchdog/ocp-watchdog/test/histories"
 )
 
 // A history is machines asking for certificates while approvals, joins and faults go on around them.

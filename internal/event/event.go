@@ -8,7 +8,6 @@ import (
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
-
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 	"github.com/ocp-watchdog/ocp-watchdog/stages"
 )

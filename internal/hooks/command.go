@@ -14,11 +14,10 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
-
 	"github.com/ocp-watchdog/ocp-watchdog/internal/child"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 )
 

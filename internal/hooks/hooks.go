@@ -7,10 +7,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
-
 	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 )
 

@@ -13,10 +13,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/stages"
-
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
+	"github.com/ocp-watchdog/ocp-watchdog/stages"
 )
 
 // ErrNewer marks a journal that a later release wrote.

@@ -11,9 +11,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
-
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
 )
 

@@ -5,8 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
-
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -14,6 +12,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
 )
 
 // A feed keeps one kind current with an informer. An informer hides its failures and retries at

@@ -6,9 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
-
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
 )
 
 const (

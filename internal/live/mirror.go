@@ -9,10 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
-
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
 )
 
 // Mirror keeps a current picture of one cluster, through outages, new kubeconfigs and reinstalls.

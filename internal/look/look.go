@@ -7,13 +7,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/internal/journal"
-
 	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/config"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/csr"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/installdir"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/journal"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/live"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/probe"
 )

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/diagnosis"
-
 	"github.com/ocp-watchdog/ocp-watchdog/internal/event"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/text"
 )

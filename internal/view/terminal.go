@@ -9,12 +9,11 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
-
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"github.com/ocp-watchdog/ocp-watchdog/internal/status"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/wait"
 )
 
 const (

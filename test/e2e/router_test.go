@@ -10,12 +10,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
-	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/ocp-watchdog/ocp-watchdog/internal/cluster"
+	"github.com/ocp-watchdog/ocp-watchdog/internal/ledger"
 	"github.com/ocp-watchdog/ocp-watchdog/internal/status"
 	"github.com/ocp-watchdog/ocp-watchdog/test/rehearsal"
 )
