@@ -119,7 +119,7 @@ func TestMirrorTrustAndLogin(t *testing.T) {
 			w.WriteHeader(http.StatusUnauthorized)
 		}
 	})}
-	listener, err := net.Listen("tcp", mirror)
+	listener, err := rehearsal.Listen(mirror)
 	check(t, err)
 	go func() { _ = registry.ServeTLS(listener, "", "") }()
 	defer registry.Close()

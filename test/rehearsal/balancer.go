@@ -17,7 +17,7 @@ var silent = log.New(io.Discard, "", 0)
 
 func (c *Cluster) startBalancer() error {
 	listen := func(host string, port int, serve func(net.Listener)) error {
-		l, err := net.Listen("tcp", hostPort(host, port))
+		l, err := Listen(hostPort(host, port))
 		if err == nil {
 			c.closers = append(c.closers, func() { _ = l.Close() })
 			go serve(l)
@@ -93,7 +93,7 @@ type router struct {
 }
 
 func (c *Cluster) startRouter(m *Machine) (*router, error) {
-	l, err := net.Listen("tcp", hostPort(m.IP, c.routerPort))
+	l, err := Listen(hostPort(m.IP, c.routerPort))
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"net"
 	"os"
 	"strconv"
 	"sync"
@@ -132,26 +131,8 @@ func Start(s Scenario) (c *Cluster, err error) {
 	return c, nil
 }
 
-func (c *Cluster) pickPorts() error {
-	for _, port := range []*int{&c.Ports.API, &c.Ports.MachineConfig, &c.Ports.HTTP, &c.Ports.HTTPS, &c.routerPort} {
-		l, err := net.Listen("tcp", c.Address+":0")
-		if err != nil {
-			return err
-		}
-		defer l.Close()
-		_, number, _ := net.SplitHostPort(l.Addr().String())
-		*port, _ = strconv.Atoi(number)
-	}
-	if !c.Firewall {
-		c.routerPort = c.Ports.HTTPS
-	}
-	return nil
-}
-
 // BootstrapIP is the bootstrap machine's address.
 func (c *Cluster) BootstrapIP() string { return c.subnet + "9" }
-
-func hostPort(host string, port int) string { return net.JoinHostPort(host, strconv.Itoa(port)) }
 
 // Stop ends everything.
 func (c *Cluster) Stop() {

@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
-	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -107,7 +106,7 @@ func (f *Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // Open starts listening.
 func (f *Front) Open() error {
 	c := f.cluster
-	l, err := net.Listen("tcp", hostPort(c.Address, c.Ports.API))
+	l, err := Listen(hostPort(c.Address, c.Ports.API))
 	if err != nil {
 		return err
 	}
