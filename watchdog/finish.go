@@ -42,6 +42,7 @@ func (l *loop) reasonToStop(parent context.Context, a *status.Assessment, now ti
 	st, c := l.state, l.config
 	reached := st.progress.Stage().Past(c.Until)
 	hookOwed := slices.ContainsFunc(c.Hooks, func(h config.Hook) bool { return l.owes(h, now) })
+	// A dry run stays to say that it would run the hook, which a pause would keep it from ever saying.
 	owed := st.cures.awaited(now) || hookOwed && (!c.DryRun || !a.Ledger.Paused)
 	stalled := st.stall.observe(a, st.cures.plans, now)
 	if stop, ok := errors.AsType[*Stop](context.Cause(parent)); ok {

@@ -82,10 +82,11 @@ func approve(ctx context.Context, session *live.Session, c *config.Config, names
 	}
 	facts := csr.Facts{Grants: names}
 	s.Leases = session.Leases(ctx, csr.NeedLeases(s, csr.Decide(s, facts)))
+	paused := ledger.Parse(s.Ledger).Paused
 	var errs []error
 	for _, v := range csr.Decide(s, facts) {
 		if v.Action != csr.Ignore && slices.ContainsFunc(names, func(name string) bool { return cluster.MatchNode(name, v.Node, s.Domain()) }) {
-			errs = append(errs, approveOne(ctx, session, v, c.DryRun, ledger.Parse(s.Ledger).Paused))
+			errs = append(errs, approveOne(ctx, session, v, c.DryRun, paused))
 		}
 	}
 	return failure(errors.Join(errs...))

@@ -29,7 +29,10 @@ func (f *rawFlag) String() string { return strings.Join(f.values, ",") }
 func (f *rawFlag) Type() string { return cmp.Or(f.Value, "bool") }
 
 func addFlags(root *cobra.Command) {
-	choices := map[string][]string{"output": {"text", "json", "markdown", "html"}, "log-level": {"debug", "info", "warn", "error"}}
+	choices := map[string][]string{"output": {"text", "json", "markdown", "html"}}
+	for _, level := range config.LogLevels {
+		choices["log-level"] = append(choices["log-level"], string(level))
+	}
 	for _, m := range stages.Milestones() {
 		choices["until"] = append(choices["until"], string(m))
 	}

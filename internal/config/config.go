@@ -61,6 +61,9 @@ const (
 	Error LogLevel = "error"
 )
 
+// LogLevels lists the levels, the most talkative first.
+var LogLevels = []LogLevel{Debug, Info, Warn, Error}
+
 // Rejoin says who may take the name of a silent Node.
 type Rejoin string
 

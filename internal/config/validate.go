@@ -38,7 +38,7 @@ func (c *Config) Validate(findings []string) error {
 	r, ports := c.Remediations, c.Probes.Ports
 	return errors.Join(
 		c.checkDir(), c.checkNodes(), c.checkHAProxy(), c.checkHooks(findings), checkWindows(r.Windows),
-		OneOf("log-level", c.LogLevel, Debug, Info, Warn, Error),
+		OneOf("log-level", c.LogLevel, LogLevels...),
 		OneOf("csr.rejoin", c.CSR.Rejoin, RejoinHold, RejoinSilent),
 		hostPort("resolver", c.Resolver), hostPort("listen", c.Listen),
 		positive("stallAfter", c.StallAfter), positive("probes.interval", c.Probes.Interval), positive("probes.timeout", c.Probes.Timeout),

@@ -23,7 +23,7 @@ func next(p *status.Picture, width int) []line {
 		case r.Guard == remediations.Idle && !p.Running && r.Attempts > 0, r.Guard == remediations.Idle && r.Attempts > 0 && p.Stage == stages.Complete:
 			lines = append(lines, say(bold, "Budget: ").add(plain, fmt.Sprintf("%s, %s", r.Remedy, budget)))
 		case r.Guard == remediations.Idle, !r.Enabled, r.Guard == remediations.BadLedger:
-		case r.MaxAttempts == 0 && r.Remedy == remediations.RemoveBootstrap:
+		case r.Remedy == remediations.RemoveBootstrap:
 			lines = append(lines, wrap(say(bold, "Next: "), plain, fmt.Sprintf("%s: %s", r.Remedy, cmp.Or(r.Detail, r.Action)), width)...)
 		case r.Guard == remediations.Spent:
 			lines = append(lines, wrap(say(red, "Budget spent: "), plain, r.Detail, width)...)
